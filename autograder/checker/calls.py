@@ -6,14 +6,17 @@ import io
 import linecache
 import traceback
 import warnings
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from autograder.checker.codec import record
-from autograder.checker.values import plain
+from autograder.checker.values import MAX_NESTING, plain
 
 MAX_TEXT = 600  # characters kept of anything a student's code says
 UNDEFINED = "It is not defined. Run its cell, and mend any error that the cell shows."
@@ -28,6 +31,8 @@ class Outcome:
     line: str = ""  # the student's own line that raised the error
     warning: str = ""
     printed: str = ""
+    doubt: str = ""  # why a failure may be the grader's own. It completes "It is held, because"
+    reused: bool = False  # the result shares an array or a list with the previous call's
 
 
 # Calls the named function, with some of the student's other functions replaced. This is all that
@@ -70,37 +75,90 @@ def failure(error: BaseException, namespace: dict[str, Any]) -> Outcome:
     return outcome
 
 
+def containers(value: Any, nesting: int = 0) -> list[Any]:
+    """Return what a caller could change in place: the lists, and the arrays that own the data."""
+    if isinstance(value, np.ndarray):
+        while isinstance(value.base, np.ndarray):
+            value = value.base
+        return [value]
+    if not isinstance(value, list | tuple) or nesting == MAX_NESTING:
+        return []
+    inside = [found for item in value[:100] for found in containers(item, nesting + 1)]
+    return [value, *inside] if isinstance(value, list) else inside
+
+
+previous_result: deque[list[Any]] = deque([[]], maxlen=1)  # kept alive, so that ids stay unique
+
+
+def is_reused(result: Any) -> bool:
+    before, now = set(map(id, previous_result[0])), containers(result)
+    previous_result.append(now)
+    return not before.isdisjoint(map(id, now))
+
+
+def is_students(function: Any, namespace: dict[str, Any]) -> bool:
+    """Say whether a function was written in the notebook, or in a file beside it."""
+    if not isinstance(function, FunctionType):
+        return False
+    file = Path(function.__code__.co_filename)
+    beside = file.is_relative_to(Path.cwd()) and "site-packages" not in file.parts
+    return function.__globals__ is namespace or beside
+
+
+def redirect(*args: Any, stand_in_for_it: Callable[..., Any], **kwargs: Any) -> Any:
+    return stand_in_for_it(*args, **kwargs)
+
+
+@contextlib.contextmanager
+def replaced_by(
+    stand_in: Callable[..., Any], name: str, namespace: dict[str, Any]
+) -> Iterator[None]:
+    """Replace a function by name, and its body too: an alias or a default may hold the function."""
+    with contextlib.ExitStack() as undo:
+        own: Any = namespace.get(name)
+        undo.callback(namespace.update, {name: own} if name in namespace else {})
+        undo.callback(namespace.pop, name, None)
+        namespace[name] = stand_in
+        if own is not stand_in and is_students(own, namespace):
+            undo.callback(setattr, own, "__code__", own.__code__)
+            undo.callback(setattr, own, "__kwdefaults__", own.__kwdefaults__)
+            own.__code__ = redirect.__code__.replace(co_freevars=own.__code__.co_freevars)
+            own.__kwdefaults__ = {"stand_in_for_it": stand_in}
+        yield
+
+
 def call_in(
     namespace: dict[str, Any],
     name: str,
     args: list[Any],
     stand_ins: Mapping[str, Callable[..., Any]],
+    doubt_about: Callable[[BaseException], str] = lambda error: "",
 ) -> Outcome:
     """Call a function in this process. With a namespace bound, this is a Runner."""
     if not callable(namespace.get(name)):
         return Outcome(error=UNDEFINED)
     given, printed = fresh(args), Excerpt()
-    originals = {key: namespace[key] for key in stand_ins if key in namespace}
-    namespace.update(stand_ins)
     # Nothing may reach stderr: nbgrader scores a cell that writes there as 0.
     with (
         contextlib.redirect_stdout(printed),
         contextlib.redirect_stderr(printed),
         warnings.catch_warnings(record=True) as caught,
         np.errstate(all="warn", under="ignore"),
+        contextlib.ExitStack() as replacements,
     ):
         warnings.simplefilter("ignore")
         warnings.simplefilter("default", RuntimeWarning)
+        warnings.filterwarnings("default", ".*NumPy", DeprecationWarning)
+        for helper, stand_in in stand_ins.items():
+            replacements.enter_context(replaced_by(stand_in, helper, namespace))
         try:
-            outcome = Outcome(plain(namespace[name](*given)))
+            result = namespace[name](*given)
+            outcome = Outcome(plain(result), reused=is_reused(result))
             if not identical(args, given):
                 outcome.arguments = [plain(arg) for arg in given]
         except (Exception, SystemExit) as error:
             outcome = failure(error, namespace)
-        finally:
-            for key in stand_ins:
-                namespace.pop(key, None)
-            namespace.update(originals)
+            outcome.doubt = doubt_about(error)
     outcome.warning = str(caught[0].message)[:MAX_TEXT] if caught else ""
     outcome.printed = printed.getvalue()
     return outcome

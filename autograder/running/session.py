@@ -62,9 +62,10 @@ def well_formed(sent: Outcome, arguments: int) -> Outcome | None:
     """Rebuild an outcome from an untrusted process, so that each field is of the right kind."""
     if not isinstance(sent.arguments, list) or len(sent.arguments) not in (0, arguments):
         return None
-    words = map(printable, (sent.error, sent.line, sent.warning, sent.printed))
+    words = map(printable, (sent.error, sent.line, sent.warning, sent.printed, sent.doubt))
     try:
-        return Outcome(plain(sent.value), [plain(value) for value in sent.arguments], *words)
+        changed = [plain(value) for value in sent.arguments]
+        return Outcome(plain(sent.value), changed, *words, reused=sent.reused is True)
     except OverflowError:
         return None
 
