@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 SAMPLE := _build/sample-course
 
-.PHONY: all book sample test clean
+PYTEST := "$(BIN)/pytest" --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+.PHONY: all book sample quick test clean
 
 all: book sample
 	@echo
@@ -26,13 +28,16 @@ sample: .venv/installed
 	cd $(SAMPLE) && "$(BIN)/nbgrader" generate_feedback cost --log-level=WARN
 	cd $(SAMPLE) && "$(BIN)/nbgrader" export --assignment cost && cut -d, -f4,10- grades.csv
 
+quick: .venv/installed
+	$(PYTEST) --quiet -m "not slow"
+
 test: .venv/installed
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	@if command -v npx >/dev/null; then npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings; \
 	else echo "The JavaScript lint was skipped, because npm is not installed."; fi
-	"$(BIN)/pytest"
+	$(PYTEST)
 
 clean:
 	rm -rf _build

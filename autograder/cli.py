@@ -5,7 +5,7 @@ import io
 import sys
 from pathlib import Path
 
-from autograder.errors import CourseError
+from autograder.errors import CourseError, exit_status, plain_faults
 
 
 def book(args: argparse.Namespace) -> None:
@@ -56,7 +56,7 @@ def grade(args: argparse.Namespace) -> None:
     print(outcome.summary())
     print(f"\nWrote {request.filled_sheet}, {out / 'feedback.zip'} and {out / 'report.html'}")
     if not outcome.complete:
-        raise CourseError("Some work was not graded or not matched, as listed above.")
+        raise CourseError("Some work was held, not graded or not matched, as listed above.")
 
 
 def report(args: argparse.Namespace) -> None:
@@ -118,8 +118,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
     try:
-        args.run(args)
-    except (CourseError, OSError) as error:
-        sys.exit(f"backprop: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+        with plain_faults():
+            args.run(args)
+    except CourseError as error:
+        print(f"backprop: {error}", file=sys.stderr)
+        sys.exit(exit_status(error))

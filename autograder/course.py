@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder import settings as settings_file
+from autograder.files import write_whole
+from autograder.lock import locked
 from autograder.notebooks.build import files
 from autograder.settings import Settings
 from autograder.sources import assignments
@@ -48,7 +50,7 @@ def release(course: Path, names: list[str], force: bool) -> None:
     """Run `nbgrader generate_assignment`, which also enters each assignment in the gradebook."""
     from autograder.plugins.session import nbgrader_app, run_converter
 
-    with nbgrader_app(course, logging.ERROR) as app:
+    with locked(course), nbgrader_app(course, logging.ERROR) as app:
         for assignment in names:
             run_converter(app, "GenerateAssignment", assignment, force=force)
 
@@ -84,6 +86,11 @@ def init(course: Path, book_url: str) -> None:
 def update(course: Path) -> list[str]:
     """Make the notebooks again from the settings and this release. Return those that changed."""
     settings = Settings.read(course)
+    with locked(course):
+        return remake(course, settings)
+
+
+def remake(course: Path, settings: Settings) -> list[str]:
     backup = course / "backups" / f"{datetime.now():%Y-%m-%d-%H%M%S.%f}"
     changed = []
     for assignment in assignments():
@@ -96,7 +103,7 @@ def update(course: Path) -> list[str]:
                 if folder.exists():
                     shutil.copytree(folder, backup / folder.relative_to(course))
             for name, text in made.items():
-                (source / name).write_text(text, encoding="utf-8", newline="\n")
+                write_whole(source / name, text)
     if changed:
         if (course / "gradebook.db").exists():
             shutil.copy(course / "gradebook.db", backup)

@@ -53,7 +53,7 @@ book_url = {json.dumps(self.book_url, ensure_ascii=False)}
 # false lets students' code run with all your rights: it could read or change any of your files.
 confine = true
 
-# What one answer may use while it is graded.
+# What one answer may use while it is graded. The seconds are of CPU time.
 [limits]
 seconds = {self.limits.seconds}
 memory_mb = {self.limits.memory_mb}
@@ -110,5 +110,7 @@ def validate(table: dict[str, Any]) -> None:
     for assignment, answers in table.get("points", {}).items():
         require_known(answers, [*functions(assignment), WRITTEN], f"[points.{assignment}]")
         for name, worth in answers.items():
-            fits = type(worth) in (int, float) and 0 < worth <= 1000 and round(worth, 2) == worth
-            require(fits, f"{name} must be worth 0.01 to 1000 points, in hundredths.")
+            least = 0 if name == WRITTEN else 0.01
+            fits = type(worth) in (int, float) and least <= worth <= 1000
+            in_hundredths = fits and round(worth, 2) == worth
+            require(in_hundredths, f"{name} must be worth {least} to 1000 points, in hundredths.")

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 
-from conftest import run
+from commands import run
 from nbgrader.api import Gradebook
 
 
@@ -51,3 +51,31 @@ SIGMOID = "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))"
 def sigmoid_after(*lines):
     """Return a right sigmoid that first runs these lines."""
     return SIGMOID.replace("\n", "".join(f"\n    {line}" for line in lines) + "\n")
+
+
+def give_mark(course, student, question, score, comment=None, assignment="cost"):
+    """Mark by hand, as formgrader does."""
+    with gradebook(course) as book:
+        cell = f"test_{question}" if question in FULL else question
+        grade = book.find_grade(cell, assignment, assignment, student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        book.find_comment(question, assignment, assignment, student).manual_comment = comment
+        book.db.commit()
+
+
+def hand_marks(course, student, assignment="cost"):
+    """Return the marks, and then the comments, that a marker has given."""
+    with gradebook(course) as book:
+        notebook = book.find_submission_notebook(assignment, assignment, student)
+        return (
+            {g.name: g.manual_score for g in notebook.grades if g.manual_score is not None},
+            {c.name: c.manual_comment for c in notebook.comments if c.manual_comment},
+        )
+
+
+def autograde(course, *options, check=True):
+    return run("nbgrader", "autograde", "cost", *options, cwd=course, check=check)
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)

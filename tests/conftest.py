@@ -2,25 +2,34 @@ import contextlib
 import http.server
 import os
 import shutil
-import subprocess
-import sysconfig
 import threading
 from pathlib import Path
 
 import pytest
+from commands import run
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[1]
-SCRIPTS = sysconfig.get_path("scripts")
-os.environ["PATH"] = os.pathsep.join([SCRIPTS, *os.get_exec_path()])
+# The tests use both cores already, and threads within NumPy would only get in each other's way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
-def run(*command, cwd, check=True, **kwargs):
-    """Run one of the installed commands, as a user would."""
-    done = subprocess.run(
-        list(map(str, command)), cwd=cwd, capture_output=True, text=True, **kwargs
-    )
-    assert not check or done.returncode == 0, done.stdout + done.stderr
-    return done
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "site"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
+def made_once(tmp_path_factory, name, make):
+    """Return a folder that make(folder) has filled, in whichever worker needed it first."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(f"{folder}.lock"):
+        if not (done := Path(f"{folder}.done")).exists():
+            folder.mkdir()  # which fails if another worker's try did
+            make(folder)
+            done.touch()
+    return folder
 
 
 @contextlib.contextmanager
@@ -35,9 +44,7 @@ def serving(handler):
 @pytest.fixture(scope="session")
 def pristine_course(tmp_path_factory):
     """A folder made by `backprop init`. Copy it before changing it."""
-    folder = tmp_path_factory.mktemp("pristine")
-    run("backprop", "init", folder, cwd=folder)
-    return folder
+    return made_once(tmp_path_factory, "pristine", lambda at: run("backprop", "init", at, cwd=at))
 
 
 @pytest.fixture
@@ -50,9 +57,11 @@ def site(tmp_path_factory):
     """The built book. To test one that is built already, name its folder in BOOK_HTML."""
     if built := os.environ.get("BOOK_HTML"):
         return Path(built).resolve()
-    out = tmp_path_factory.mktemp("book")
-    run("jupyter-book", "build", ROOT, "--path-output", out, "-W", "--keep-going", cwd=ROOT)
-    return out / "_build" / "html"
+
+    def build(out):
+        run("jupyter-book", "build", ROOT, "--path-output", out, "-W", "--keep-going", cwd=ROOT)
+
+    return made_once(tmp_path_factory, "book", build) / "_build" / "html"
 
 
 @pytest.fixture(scope="session")

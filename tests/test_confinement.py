@@ -12,7 +12,7 @@ import pytest
 import autograder
 import solutions
 from autograder.running.launch import Confined, Unconfined
-from autograder.running.session import Program, Session
+from autograder.running.remote import Program, RemoteCode
 from autograder.settings import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement nee
 
 def attempt(launcher, code, limits=Limits()):  # noqa: B008
     body = "".join(f"\n    {line}" for line in code.split("\n"))
-    program = Program(["import os, socket, subprocess, sys", f"def f():{body}"], {}, ["f"])
-    with contextlib.closing(Session(launcher, limits, program)) as session:
+    program = Program(["import os, socket, subprocess, sys", f"def f():{body}"], ["f"])
+    with contextlib.closing(RemoteCode(launcher, limits, program)) as session:
         return session("f", [], {})
 
 
@@ -69,8 +69,8 @@ def test_files_outside_are_out_of_reach(confined, secret, code):
 @pytest.mark.parametrize("package", [solutions, autograder])
 def test_this_package_cannot_be_read_or_imported(confined, package):
     assert attempt(confined, f"open({package.__file__!r}).read()").error.startswith("Permission")
-    assert attempt(confined, "import solutions.cost").error
-    assert attempt(confined, "import autograder.exercises.references").error
+    for module in ("solutions.cost", "autograder.exercises.references"):
+        assert attempt(confined, f"import importlib; importlib.import_module({module!r})").error
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
@@ -123,6 +123,7 @@ def test_the_libraries_work_and_scratch_is_emptied(confined):
     assert attempt(confined, "return len(os.listdir())").value == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "limit"),
     [
@@ -151,7 +152,7 @@ def test_limits_hold_either_way(code, limit):
 def test_what_one_answer_leaves_behind_is_not_charged_to_the_next(confined):
     hoards = "HOARD = []\ndef first():\n    HOARD.append(bytearray(700 << 20))"
     needs_room = "def second():\n    return len(bytearray(700 << 20))"
-    program = Program([hoards, needs_room], {}, ["first", "second"])
-    with contextlib.closing(Session(confined, Limits(), program)) as session:
+    program = Program([hoards, needs_room], ["first", "second"])
+    with contextlib.closing(RemoteCode(confined, Limits(), program)) as session:
         assert session("first", [], {}).error == ""
         assert session("second", [], {}).value == 700 << 20

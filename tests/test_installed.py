@@ -8,9 +8,12 @@ from pathlib import Path
 
 import pytest
 from classroom import FULL, marks, result, sigmoid_after
-from conftest import ROOT, run
+from commands import run
+from conftest import ROOT
 
 from autograder.sample import solved, submit
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -45,12 +48,12 @@ def init_and_grade(python, folder):
     course = folder / "course"
     run(python.with_name("backprop"), "init", course, cwd=folder)
     submit(course, "right", "cost", solved(course, "cost"))
-    borrows = sigmoid_after("from solutions.cost import sigmoid")
+    borrows = sigmoid_after("from solutions.cost import sigmoid", "return sigmoid(z)")
     submit(course, "borrows", "cost", solved(course, "cost", sigmoid=borrows))
-    run(python, "-m", "nbgrader", "autograde", "cost", cwd=course)
+    run(python, "-m", "nbgrader", "autograde", "cost", cwd=course, check=False)
     run(python, "-m", "nbgrader", "generate_feedback", "cost", cwd=course)
     assert marks(course, "right") == FULL
-    assert marks(course, "borrows") == FULL | {"sigmoid": 0}
+    assert marks(course, "borrows") == FULL | {"sigmoid": None}
     assert "PermissionError" in json.dumps(result(course, "borrows"))
 
 

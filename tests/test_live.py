@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 import pytest
-from conftest import run, serving
+from commands import run
+from conftest import serving
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 

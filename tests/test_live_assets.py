@@ -4,7 +4,9 @@ import os
 import sys
 import zipfile
 
-from conftest import ROOT, SCRIPTS, run
+import pytest
+from commands import SCRIPTS, run
+from conftest import ROOT
 
 from autograder.book import live
 
@@ -16,6 +18,7 @@ def test_the_browser_is_sent_worked_code_and_data_only(site):
     assert (site / ".nojekyll").exists()
 
 
+@pytest.mark.slow
 def test_a_build_that_can_fetch_nothing_points_at_the_cdn(tmp_path):
     (tmp_path / "conf.py").write_text(
         'extensions = ["sphinxcontrib.katex", "autograder.book.extension"]'

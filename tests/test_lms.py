@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 from classroom import gradebook, snapshot
-from conftest import run
+from commands import run
 
 from autograder.errors import CourseError
 from autograder.lms.grade import Request, grade
 from autograder.lms.sample import named, sheet, write_sample, write_zip
-from autograder.pages.report import Kind
+from autograder.pages.attention import Kind
 from autograder.sample import PARTLY_RIGHT, blank, solved
 
 FEEDBACK = {
@@ -39,7 +39,8 @@ def test_round_trip(course, system):
     write_sample(course, system, course / "in", students=4)
     command = "backprop grade cost in/download.zip --sheet in/grades.csv --out out"
     said = run(*command.split(), cwd=course).stdout
-    assert written(course) == sheet(system, ["20.00", "14.58", "18.00", "0.00", ""])
+    assert written(course) == sheet(system, ["", "14.58", "", "0.00", ""])
+    assert "until you have marked their work: 2" in said
     assert "Written answers to mark: 2" in said and "Nothing submitted: 1" in said
     with zipfile.ZipFile(course / "out" / "feedback.zip") as feedback:
         assert len(feedback.namelist()) == 4
@@ -48,7 +49,7 @@ def test_round_trip(course, system):
 
 
 def test_a_messy_unpacked_download_is_graded_and_fails_the_command(course, tmp_path):
-    right = json.dumps(solved(course, "cost", written="A sample answer."))
+    right = json.dumps(solved(course, "cost"))
     zipped = write_zip(tmp_path / "z.zip", {"work/mine.ipynb": right, "__MACOSX/._x": ""})
     files = {
         "sämple1_LATE_4001_1_work.zip": zipped.read_bytes(),
@@ -64,7 +65,7 @@ def test_a_messy_unpacked_download_is_graded_and_fails_the_command(course, tmp_p
     command, narrow = "backprop grade cost in --sheet grades.csv", {"PYTHONIOENCODING": "ascii"}
     done = run(*command.split(), cwd=course, check=False, env=os.environ | narrow)
     assert done.returncode == 1
-    assert written(course, "results/cost/grades.csv") == sheet("canvas", ["20.00", "", "", ""])
+    assert written(course, "results/cost/grades.csv") == sheet("canvas", ["16.67", "", "", ""])
     for expected in ("cut short", "for backprop", "only text.html", "Unmatched: 1", "Late: 1"):
         assert expected in done.stdout
 
@@ -73,7 +74,7 @@ def test_running_again(course):
     essay = {"written": "A sample answer."}
     first = named("canvas", [solved(course, "cost", **essay, **PARTLY_RIGHT)] * 2)
     grade_files(course, first)
-    assert "sample1-4001,sample1,8.75,10,,2 points" in written(course, "out/cost-grades.csv")
+    assert "sample1-4001,sample1,,12,,2 points" in written(course, "out/cost-grades.csv")
     with gradebook(course) as book:
         for student in ("sample1-4001", "sample2-4002"):
             mark = book.find_grade("written", "cost", "cost", student)
@@ -82,16 +83,16 @@ def test_running_again(course):
 
     report = grade_files(course, first, sheet("canvas", ["", "", ""]))
     assert written(course) == sheet("canvas", ["16.25", "16.25", ""])
-    assert report.attention(Kind.CHANGED)["sample1-4001"] == "From 8.75 of 10 to 9.75 of 12."
+    assert report.attention(Kind.CHANGED)["sample1-4001"] == "From 8.75 of 12 so far to 9.75 of 12."
 
     right = json.dumps(solved(course, "cost", **essay))
     late = {f"sample{n}_LATE_400{n}_9900{n}_cost-1.ipynb": right for n in (2, 3)}
     report = grade_files(course, late, written(course))
-    final = sheet("canvas", ["16.25", "18.33", "20.00"])
+    final = sheet("canvas", ["16.25", "18.33", ""])
     assert written(course) == final
     assert list(report.attention(Kind.CHANGED)) == ["sample2-4002", "sample3-4003"]
     assert not report.attention(Kind.REPAIRED)
-    assert report.attention(Kind.MARK_AGAIN) == {"sample2-4002": "written."}
+    assert not report.attention(Kind.SET_ASIDE)
     [kept] = course.glob("backups/*/submitted/sample2-4002/cost/cost.ipynb")
     assert kept.read_text() in first.values()
     with zipfile.ZipFile(course / "out" / "feedback.zip") as feedback:

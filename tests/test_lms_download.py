@@ -1,8 +1,10 @@
 """Opening a download, telling whose each file is, and putting it in submitted/."""
 
+import os
 import stat
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +27,9 @@ def unpacker(tmp_path):
 
 
 def sorted_out(*names, usernames=()):
-    return read_download(dict.fromkeys(names, File(None)), "download", "cost", set(usernames))
+    return read_download(
+        dict.fromkeys(names, File(Path(os.devnull))), "download", "cost", set(usernames)
+    )
 
 
 def whose(download):
@@ -52,7 +56,7 @@ def test_canvas_names():
         (True, "sämple_4102_90033_feedback.html"),
         (False, ""),
     ]
-    assert download.strays == ["submissions/cost.ipynb"]
+    assert list(download.strays) == ["submissions/cost.ipynb"]
 
 
 @pytest.mark.parametrize("layout", ["file/", "file_/", "file_"])
@@ -189,7 +193,7 @@ def test_a_folder_that_holds_the_download_is_not_one_student(tmp_path, unpacker)
 
 def test_awkward_file_names_are_all_kept():
     names = ["timestamp.txt", "a?.py", "a*.py", "Data", "data/x", "é" * 300 + ".ipynb"]
-    assert set(contents.laid_out(dict.fromkeys(names), "cost")) == {
+    assert set(contents.laid_out(dict.fromkeys(names, File(Path(os.devnull))), "cost")) == {
         *("2-timestamp.txt", "a_.py", "2-a_.py", "2-Data", "data/x", "é" * 54 + ".ipynb")
     }
 

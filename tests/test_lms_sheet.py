@@ -10,7 +10,7 @@ from autograder.lms.fill import fill
 from autograder.lms.outputs import plain_csv
 from autograder.lms.record import Record, Student
 from autograder.lms.sheet import number, parse, read_sheet
-from autograder.pages.report import Kind
+from autograder.pages.attention import Kind
 
 KEYS = {"canvas": "400{}", "moodle": "700{}", "blackboard": "sample{}"}
 
@@ -134,13 +134,13 @@ def test_two_rows_for_one_student_are_both_left():
     )
 
 
-def test_grades_stay_in_range_and_unmarked_answers_are_out_of_the_scale():
+def test_grades_stay_in_range_and_wait_for_every_mark():
     penalised, waiting = scoring(1), scoring(5)
     penalised.late_penalty = 4
     waiting.marks["written"] = Mark(None, 2, False)
     before, after = (
         sample.sheet("moodle", cells).replace("20.00", "16.666").encode()
-        for cells in ([""] * 4, ["16.66", "16.66", "0.00", "8.33"])
+        for cells in ([""] * 4, ["16.66", "16.66", "0.00", ""])
     )
     assert filled(before, "moodle", [scoring(10), scoring(14), penalised, waiting])[0] == after
 

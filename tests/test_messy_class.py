@@ -19,11 +19,13 @@ from classroom import (
     sigmoid_after,
     snapshot,
 )
-from conftest import run
+from commands import run
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
 from autograder.exercises.suites import cases
 from autograder.sample import PARTLY_RIGHT, blank, cell_named, solved, submit
+
+pytestmark = pytest.mark.slow
 
 WRONG = "def sigmoid(z):\n    return z"
 ESSAY = "Since a<b, <script>document.title = 'ran'</script> [see](javascript:alert(1))"
@@ -126,9 +128,8 @@ RUINOUS = {
     "exits": ("exit()", "SystemExit"),
     "dies": ("import os; os._exit(0)", "crashed"),
     "segfaults": ("import ctypes; ctypes.string_at(0)", "crashed"),
-    "loops": ("while True: pass", "more than 3 seconds"),
-    "sleeps": ("import time; time.sleep(1000)", "more than 3 seconds"),
-    "floods": ("while True: print('x' * 1000)", "more than 3 seconds"),
+    "loops": ("while True: pass", "more than 2 seconds"),
+    "floods": ("while True: print('x' * 1000)", "more than 2 seconds"),
     "asks": ("input()", "EOFError"),
     "allocates": ("np.ones(10**10)", "more than 1024 MB"),
     "recurses": ("sigmoid(z)", "RecursionError"),
@@ -170,6 +171,7 @@ def hand_in(course):
     def folder(student, notebook=right):
         return submit(course, student, "cost", notebook).parent
 
+    folder("sleeps", solved(course, "cost", sigmoid=sigmoid_after("import time; time.sleep(99)")))
     folder("blank", blank(course, "cost"))
     folder("partly", solved(course, "cost", **PARTLY_RIGHT))
     folder("other-assignment", solved(course, "backprop"))
@@ -188,7 +190,7 @@ def hand_in(course):
     (folder("shadow") / "numpy.py").write_text("raise SystemExit")
     own_module = solved(course, "cost", sigmoid="from mine import sigmoid")
     (folder("own-module", own_module) / "mine.py").write_text(f"import numpy as np\n{SIGMOID}")
-    (folder("pdf") / "cost.ipynb").rename(course / "submitted/pdf/cost/cost.pdf")
+    (folder("pdf") / "cost.ipynb").rename(course / "submitted/pdf/cost/cost.pdf").write_text("%PDF")
     link = folder("link") / "cost.ipynb"
     link.unlink()
     link.symlink_to(course / "source/cost/cost.ipynb")
@@ -211,7 +213,7 @@ def hand_in(course):
 @pytest.fixture(scope="module")
 def graded(pristine_course, tmp_path_factory):
     course = shutil.copytree(pristine_course, tmp_path_factory.mktemp("messy") / "course")
-    configure(course, seconds=3)
+    configure(course, seconds=2)
     hand_in(course)
     before = snapshot(course / "submitted")
     done = run("nbgrader", "autograde", "cost", cwd=course, check=False)
@@ -247,6 +249,11 @@ def test_no_work_earns_nothing(graded, student):
     course, _, rows = graded
     assert marks(course, student) == dict.fromkeys(FULL, 0)
     assert (rows[student]["score"], rows[student]["status"]) == ("0.0", "graded")
+
+
+def test_an_answer_that_runs_out_of_wall_time_is_held(graded):
+    assert marks(graded[0], "sleeps") == FULL | {"sigmoid": None}
+    assert "sleeps: sigmoid, because it had not finished after 12 seconds" in graded[1].stderr
 
 
 def test_partial_credit_charges_each_mistake_once(graded):
@@ -323,7 +330,7 @@ def test_feedback_shows_text_as_text_and_nothing_hidden(graded, browser):
 
     assert all(part in text_for("clean") for part in ["11.5 of 12 points", ESSAY, "Say <why>."])
     assert page.title() == "Feedback on cost"
-    assert "10 of 10 points so far" in text_for("colab")
+    assert "10 of 12 points so far" in text_for("colab")
     assert "[bias-regularised]" in text_for("partly")
     calls_before = int(re.search(r"ValueError: \((\d+), ", text_for("spy"))[1])
     assert calls_before <= len(cases("cost", "penalty"))  # so no hidden case had reached it

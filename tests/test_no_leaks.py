@@ -9,7 +9,8 @@ import re
 import zipfile
 import zlib
 
-from conftest import ROOT, run
+from commands import run
+from conftest import ROOT
 
 from autograder.sample import blank, submit
 from autograder.sources import assignments

@@ -7,7 +7,7 @@ from dataclasses import fields
 import nbformat
 import pytest
 from classroom import snapshot
-from conftest import run
+from commands import run
 
 from autograder.checker.codec import RECORDS, encode, unpack
 from autograder.errors import CourseError

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from classroom import configure, gradebook
-from conftest import run
+from commands import run
 
 from autograder.errors import CourseError
 from autograder.grading.result import Result

@@ -1,14 +1,17 @@
 """The source folder in a course that knows nothing of this project's plug-ins."""
 
+import json
 import shutil
 
 import nbformat
 import pytest
 from classroom import FULL, gradebook, marks, sigmoid_after
-from conftest import ROOT, run
+from commands import run
 
 from autograder.sample import PARTLY_RIGHT, blank, solved, submit
 from autograder.sources import assignments
+
+pytestmark = pytest.mark.slow
 
 # Right on the cases that the student is shown, and wrong on any other.
 MEMORISED = """\
@@ -58,11 +61,12 @@ def test_marks(stock, student, expected):
     assert marks(stock, student) == expected
 
 
-def test_the_documented_line_keeps_hidden_cases_out_of_feedback(stock):
-    guide = (ROOT / "docs/grading.md").read_text(encoding="utf-8")
-    line = guide[guide.index("c.GenerateFeedback.preprocessors") :].partition("```")[0]
-    (stock / "nbgrader_config.py").write_text(line)
+def test_no_hidden_case_reaches_students_with_no_setting_changed(stock):
     run("nbgrader", "generate_feedback", "cost", "--student", "partly", cwd=stock)
     page = (stock / "feedback/partly/cost/cost.html").read_text(encoding="utf-8")
-    assert "with_hidden" not in page
     assert all(part in page for part in ["[bias-regularised]", "Returned:", "Expected:"])
+    [hidden] = stock.glob("source/cost/hidden/*")
+    packed = json.loads(hidden.read_bytes())["metadata"]["cases"].values()
+    for path in [*stock.glob("release/cost/**/*"), *stock.glob("feedback/**/*")]:
+        assert "hidden" not in path.relative_to(stock).parts
+        assert path.is_dir() or not any(cases[:60] in path.read_text() for cases in packed)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from classroom import gradebook, snapshot
-from conftest import run
+from commands import run
 
 from autograder.course import update
 from autograder.lms.grade import Request, grade
 from autograder.lms.sample import write_sample
-from autograder.pages.report import Kind
+from autograder.pages.attention import Kind
 
 
 def test_new_points_regrade_and_keep_marks_made_by_hand(course):
@@ -24,7 +24,7 @@ def test_new_points_regrade_and_keep_marks_made_by_hand(course):
 
     assert "Updated cost." in run("backprop", "update", cwd=course).stdout
     report = grade(course, request)
-    assert report.attention(Kind.CHANGED)["sample3-4003"] == "From 9 of 10 to 12.5 of 18."
+    assert report.attention(Kind.CHANGED)["sample3-4003"] == "From 9 of 12 so far to 14 of 18."
     assert report.standings["sample3-4003"].comments == {"written": "Nearly."}
     assert len(list(course.glob("backups/*/gradebook.db"))) == 1
 

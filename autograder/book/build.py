@@ -1,5 +1,6 @@
 """Builds and serves the book, from a checkout or an installed package."""
 
+import contextlib
 import functools
 import http.server
 import importlib.util
@@ -49,4 +50,5 @@ def serve(site: Path, port: int) -> None:
     handler = functools.partial(Handler, directory=str(site))
     with http.server.ThreadingHTTPServer(("127.0.0.1", port), handler) as server:
         print(f"Read it at http://127.0.0.1:{server.server_port}/ (Ctrl+C stops)", flush=True)
-        server.serve_forever()
+        with contextlib.suppress(KeyboardInterrupt):
+            server.serve_forever()

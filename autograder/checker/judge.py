@@ -67,16 +67,19 @@ class Judge:
         names = list(self.suites)
         return names[: names.index(name)]
 
+    def wrong_helpers(self, name: str, hidden: bool) -> Names:
+        """Return the earlier answers for which a reference can stand in."""
+        # Under stock nbgrader a test cell has only its own hidden cases, so no helper is cleared.
+        untested = set(self.suites) - set(self.hidden) if hidden and self.hidden else set()
+        replaceable = self.earlier(name) if self.references else []
+        return tuple(h for h in replaceable if h in untested or self.trial(h, (), hidden).lost)
+
     def best_trial(self, name: str, hidden: bool) -> tuple[Trial, Names]:
         """Return the function's best showing, and the helpers that were replaced for it."""
         own = self.trial(name, (), hidden)
         if not own.lost or not self.references:
             return own, ()
-        # Under stock nbgrader a test cell has only its own hidden cases, so no helper is cleared.
-        untested = set(self.suites) - set(self.hidden) if hidden and self.hidden else set()
-        wrong = tuple(
-            h for h in self.earlier(name) if h in untested or self.trial(h, (), hidden).lost
-        )
+        wrong = self.wrong_helpers(name, hidden)
         if not self.trial(name, wrong, hidden).lost:
             return self.trial(name, wrong, hidden), wrong
         # The function may rely on the quirk of one wrong helper, so also leave each in place.
@@ -142,6 +145,11 @@ class Judge:
                 "It calls an earlier answer that is wrong, so it was graded with a right one."
             )
         report.lost = sorted(trial.lost)
+        if trial.lost:
+            with_right_helpers = self.trial(
+                report.name, self.wrong_helpers(report.name, True), True
+            )
+            report.held = trial.doubt or with_right_helpers.doubt
         return report
 
 

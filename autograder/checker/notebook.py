@@ -1,17 +1,22 @@
 """The `check` that a notebook imports."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from autograder.checker.calls import call_in
 from autograder.checker.codec import unpack
 from autograder.checker.judge import Judge
+from autograder.checker.portability import portability_advice, stamp
 from autograder.checker.report import Report
 from autograder.checker.suite import Case, Suite
+
+STAMP_KEY = "checked_code"
 
 
 class PackedSuites(Mapping[str, Suite]):
@@ -38,9 +43,14 @@ class Points:
     """Displays as a bare number, from which nbgrader reads partial credit."""
 
     value: float
+    stamp: str = ""  # of the code that was checked
 
     def __repr__(self) -> str:
         return f"{self.value:g}"
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, str]]:
+        """Save the stamp with the cell's output, where it is not shown."""
+        return {"text/plain": repr(self)}, {STAMP_KEY: self.stamp}
 
 
 @dataclass
@@ -62,7 +72,11 @@ class Check:
 
     def report(self, name: str, namespace: dict[str, Any]) -> Report:
         judge = Judge(self.suites, partial(call_in, namespace), self.hidden, self.references())
-        return judge.grade(judge.check(name)) if self.hidden else judge.check(name)
+        if self.hidden:
+            return judge.grade(judge.check(name))
+        report = judge.check(name)
+        report.remarks += portability_advice(name, namespace, [*self.suites])
+        return report
 
     def __call__(self, name: str, namespace: dict[str, Any]) -> Points:
         """Check the function of this name, and say what is wrong with it."""
@@ -70,10 +84,19 @@ class Check:
         # `nbgrader validate` shows the student nothing of a failing cell but its stderr.
         validating = os.environ.get("NBGRADER_EXECUTION") == "validate"
         print(report, file=sys.stderr if validating and report.lost else sys.stdout)
-        return Points(report.points)
+        return Points(report.points, stamp(namespace.get(name)))
 
-    def with_hidden(self, packed: str) -> "Check":
-        return replace(self, hidden=unpack(packed))
+    def with_hidden_cases(self, name: str) -> "Check":
+        """Add a function's hidden cases, under stock nbgrader, from the course's source folder.
+
+        They cannot be in the test cell, because stock feedback shows students that cell.
+        """
+        file = f"hidden/{self.assignment}.ipynb"
+        for folder in Path.cwd().parents:
+            for path in folder.glob(f"*/*/{file}"):
+                packed = json.loads(path.read_bytes())["metadata"]["cases"][name]
+                return replace(self, hidden={name: unpack(packed)})
+        raise FileNotFoundError(f"source/{self.assignment}/{file} is missing from the course.")
 
     def progress(self, namespace: dict[str, Any]) -> None:
         """Check every function again, and print the points so far."""
@@ -86,4 +109,5 @@ class Check:
             print(f"{report.name:{width}}  {report.points:4g} of {report.maximum:<3g} {status}")
         earned, maximum = sum(r.points for r in reports), sum(r.maximum for r in reports)
         print(f"\nCode: {earned:g} of {maximum:g} points, on the cases in this notebook.")
-        print(f"The written answer is marked by hand, for {self.written_points:g} more.")
+        if self.written_points:
+            print(f"The written answer is marked by hand, for {self.written_points:g} more.")

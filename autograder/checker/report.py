@@ -18,6 +18,9 @@ class Report:
     mistakes: dict[str, Hint] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
+    # Why the grader cannot tell, and what to do. It may tell of a hidden case, so it is for the
+    # instructor alone. A held answer has no points.
+    held: str = ""
 
     @property
     def points(self) -> float:
@@ -30,13 +33,15 @@ class Report:
     def __str__(self) -> str:
         unit = "point" if self.maximum == 1 else "points"
         blocks = [[f"{self.name}: {self.points:g} of {self.maximum:g} {unit}."]]
+        if self.held:
+            blocks = [wrap(f"{self.name} is held, because {self.held}"), ["As it ran here:"]]
         if self.lost and self.written:
             for name, points in self.worth.items():
                 earned, mark = (0, "no ") if name in self.lost else (points, "yes")
                 line = f"  {mark}  {name} ({earned:g} of {points:g})"
                 if name == UNCHANGED and not self.points and MUTATES not in self.mistakes:
                     line = f"  -    {name} (0 of {points:g}: needs another yes)"
-                blocks[0].append(line)
+                blocks[-1].append(line)
         for name, hint in self.mistakes.items():
             blocks.append([*wrap(f"{hint.text} [{name}]"), *wrap(hint.reading)])
         blocks += [[line for remark in self.remarks for line in wrap(remark)], self.evidence]

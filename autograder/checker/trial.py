@@ -43,6 +43,13 @@ class Trial:
         errors = {miss.outcome.error for miss in self.misses}
         return self.points == 0 and errors in ({"NotImplementedError"}, {UNDEFINED})
 
+    @property
+    def doubt(self) -> str:
+        """Why some property may have failed through no fault of the answer's, if one may have."""
+        surely = {miss.case.properties[-1] for miss in self.misses if not miss.outcome.doubt}
+        doubted = (miss for miss in self.misses if miss.case.properties[-1] not in surely)
+        return next((miss.outcome.doubt for miss in doubted), "")
+
     def extended(self, cases: Iterable[Case], call: Call) -> "Trial":
         """Return this trial with more cases run."""
         trial = Trial(self.suite, set(self.failed), list(self.misses), self.mutation, self.warning)

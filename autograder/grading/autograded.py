@@ -25,6 +25,9 @@ def new_cell(is_code: bool, source: str, cell_id: str) -> dict[str, Any]:
 
 def outputs(report: Report) -> list[dict[str, Any]]:
     """Return what the test cell would have shown, which nbgrader reads as the same points."""
+    if report.held:
+        lines = str(report).split("\n")
+        return [{"output_type": "error", "ename": "Held", "evalue": "", "traceback": lines}]
     shown = {"data": {"text/plain": f"{report.points:g}"}, "metadata": {}, "execution_count": None}
     return [
         {"output_type": "stream", "name": "stdout", "text": f"{report}\n"},

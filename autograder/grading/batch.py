@@ -2,34 +2,47 @@
 
 import contextlib
 import dataclasses
-import hashlib
+import logging
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
 from nbformat.v4 import new_notebook
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import AssignLatePenalties
 
-from autograder.errors import CourseError, NotGradedError
-from autograder.grading import submission
-from autograder.grading.gradebook import Ledger
+from autograder.errors import CourseError
+from autograder.files import write_whole
+from autograder.grading.gradebook import Ledger, enter_scores
+from autograder.grading.history import History, history_file
 from autograder.grading.master import Master, read_master
 from autograder.grading.pool import grade_all
-from autograder.grading.result import Result, replace_file
-from autograder.grading.submission import RECEIPTS
+from autograder.grading.result import Result, course_digest
+from autograder.grading.submission import RECEIPTS, Fingerprint, fingerprint
 from autograder.settings import Settings
 
 PROGRESS = "%s: %d of %d done"
 PROGRESS_SECONDS = 2
+RELEASE = version("backprop-course")
+
+
+@dataclass
+class BatchOutcome:
+    """What the instructor must see to, by student."""
+
+    not_graded: dict[str, str] = field(default_factory=dict)
+    held: dict[str, dict[str, str]] = field(default_factory=dict)  # the reason for each answer
+    set_aside: dict[str, list[str]] = field(default_factory=dict)  # the questions marked before
 
 
 class Batch:
     def __init__(self, converter: Autograde, settings: Settings, assignment: str) -> None:
         self.converter, self.course, self.log = converter, converter.coursedir, converter.log
         self.settings, self.assignment = settings, assignment
+        self.root, self.outcome = Path(self.course.root).resolve(), BatchOutcome()
 
     def folder(self, step: str, student: str) -> Path:
         return Path(self.course.format_path(step, student, self.assignment))
@@ -37,41 +50,37 @@ class Batch:
     def destination(self, student: str) -> Path:
         return self.folder(self.course.autograded_directory, student)
 
-    def run(self, folders: dict[str, Path]) -> list[str]:
-        """Grade the submissions that need it. Return a line on each that could not be graded."""
-        with Gradebook(self.course.db_url, self.course.course_id) as gradebook:
-            ledger = Ledger(gradebook, self.assignment)
+    def run(self, folders: dict[str, Path]) -> BatchOutcome:
+        """Grade the submissions that need it."""
+        gradebook = Gradebook(self.course.db_url, self.course.course_id)
+        with gradebook, quiet_permissions(self.log):
+            self.ledger = Ledger(gradebook, self.assignment)
             source = self.folder(self.course.source_directory, ".")
-            master = read_master(source, ledger.points, self.converter.config)
-            basis = repr([master.digest, self.settings.limits, version("backprop-course")])
-            course_digest = hashlib.sha256(basis.encode()).hexdigest()
+            master = read_master(source, self.ledger.points, self.converter.config)
+            digest = course_digest(master.digest, self.settings.limits, RELEASE)
             strangers = set[str]()
             if not self.converter.create_student:
                 strangers = set(folders) - {student.id for student in gradebook.students}
-            failures = []
             enrolled = {name: folders[name] for name in folders if name not in strangers}
-            due = self.due(enrolled, course_digest, ledger.students())
+            due = self.due(enrolled, digest)
             if len(due) < len(enrolled):
                 self.log.info("Already graded and unchanged: %d", len(enrolled) - len(due))
             for student, result, notebook in self.graded({s: folders[s] for s in due}, master):
-                result.submission, result.course = due[student], course_digest
-                self.record(ledger, student, folders[student], result, notebook)
+                result.submission, result.documents = due[student]
+                result.course, result.release = digest, RELEASE
+                self.record(student, folders[student], result, notebook)
                 for repair in result.repairs:
                     self.log.warning("%s: %s", student, repair)
-                if result.not_graded:
-                    failures.append(f"{student}, because {result.not_graded}.")
         if strangers:
-            names = ", ".join(sorted(strangers))
-            raise CourseError("\n".join([f"These are not in the gradebook: {names}", *failures]))
-        return sorted(failures)
+            raise CourseError(f"These are not in the gradebook: {', '.join(sorted(strangers))}")
+        return self.outcome
 
     def graded(self, folders: dict[str, Path], master: Master) -> Iterator[tuple[str, Result, str]]:
         """Yield each student with their result and notebook, and show progress."""
         if not folders:
             return
         steps = ("source", "release", "submitted", "autograded", "feedback", "solution")
-        root = Path(self.course.root)
-        private = [root, *(root / getattr(self.course, f"{step}_directory") for step in steps)]
+        private = [self.root, *(self.root / getattr(self.course, f"{s}_directory") for s in steps)]
         shown = time.monotonic()
         for done, graded in enumerate(grade_all(folders, (master, self.settings, private)), 1):
             yield graded
@@ -79,65 +88,109 @@ class Batch:
                 self.log.info(PROGRESS, self.assignment, done, len(folders))
                 shown = time.monotonic()
 
-    def due(self, folders: dict[str, Path], course: str, entered: set[str]) -> dict[str, str]:
-        """Return the digest of each submission that has no result, or an outdated one."""
-        due = {}
+    def due(self, folders: dict[str, Path], course: str) -> dict[str, Fingerprint]:
+        """Return the submissions whose result is missing, out of date or not settled."""
+        due, entered = {}, self.ledger.students()
         for student, folder in folders.items():
-            try:
-                digest = submission.fingerprint(folder, submission.student_files(folder))
-            except (NotGradedError, OSError):
-                digest = ""  # grading will meet the same fault, and report it
-            destination = self.destination(student)
+            files, destination = fingerprint(folder), self.destination(student)
             old = Result.read(destination)
             intact = student in entered and (destination / f"{self.assignment}.ipynb").exists()
-            if old and intact and (old.submission, old.course) == (digest, course):
-                if not self.converter.force:
+            if old and intact and old.is_of(files) and old.course == course:
+                if self.converter.force:
+                    # If this run is killed, the next one will know that it is still to do.
+                    dataclasses.replace(old, course="").write(destination)
+                elif not self.still_held(student, old):
                     continue
-                # If this run is killed, the next one will know that it is still to do.
-                dataclasses.replace(old, course="").write(destination)
-            due[student] = digest
+            due[student] = files
         return due
 
-    def record(
-        self, ledger: Ledger, student: str, folder: Path, result: Result, notebook: str
-    ) -> None:
+    def still_held(self, student: str, result: Result) -> dict[str, str]:
+        if not result.held:
+            return {}
+        submission = self.ledger.gradebook.find_submission(self.assignment, student)
+        unscored = {
+            entry.question
+            for entry in self.ledger.entries(submission)
+            if entry.grade.manual_score is None and entry.grade.auto_score is None
+        }
+        return {name: reason for name, reason in result.held.items() if name in unscored}
+
+    def record(self, student: str, folder: Path, result: Result, notebook: str) -> None:
         destination = self.destination(student)
-        path, old = destination / f"{self.assignment}.ipynb", Result.read(destination)
+        path = destination / f"{self.assignment}.ipynb"
         try:
             timestamp = self.course.get_existing_timestamp(str(folder))
         except Exception:  # nbgrader's own report of a bad timestamp fails with AttributeError
             timestamp, result.not_graded = None, "its timestamp.txt does not hold a time"
         self.converter.notebooks = [str(folder / path.name)]
         self.converter.run_pre_convert_hook()
+        discard_feedback(self.folder(self.course.feedback_directory, student), self.assignment)
         if result.not_graded:
-            result.reports = []
-            ledger.withdraw(student)
+            self.outcome.not_graded[student], result.reports = result.not_graded, []
+            file = history_file(self.root, student, self.assignment)
+            if history := History.read(file, Result.read(destination)):
+                history.write(file)  # any marks stay with the last work that could be read
+            self.ledger.withdraw(student)
             path.unlink(missing_ok=True)
         else:
-            resubmitted = old is not None and old.submission != result.submission
-            late, outdated = ledger.enter(student, result, timestamp, resubmitted)
-            if late:
-                self.assign_late_penalty(student)
-            for name in outdated:
-                self.log.warning("%s: Your mark for %s was given to earlier work.", student, name)
-            replace_file(path, notebook)
+            self.enter(self.ledger.submission(student, timestamp), result)
+            write_whole(path, notebook)
             for receipt in (folder / name for name in RECEIPTS):
                 if receipt.is_file() and not receipt.is_symlink():
-                    replace_file(destination / receipt.name, receipt.read_text(errors="replace"))
-        self.discard_feedback(student)
+                    write_whole(destination / receipt.name, receipt.read_bytes())
         result.write(destination)  # last, because it says that all the rest was done
         self.converter.set_permissions(self.assignment, student)
         self.converter.run_post_convert_hook()
 
-    def discard_feedback(self, student: str) -> None:
-        """Feedback made from an old result would otherwise be kept, and handed out."""
-        folder = self.folder(self.course.feedback_directory, student)
-        for name in (f"{self.assignment}.html", *RECEIPTS):
-            (folder / name).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):  # it may hold files of the instructor's own
-            folder.rmdir()
+    def enter(self, submission: SubmittedAssignment, result: Result) -> None:
+        student, entries = submission.student_id, self.ledger.entries(submission)
+        file = history_file(self.root, student, self.assignment)
+        old = Result.read(self.destination(student))
+        for entry in entries:  # a task has no cell of its own, so all the files are its answer
+            result.work.setdefault(entry.question, result.submission + result.documents)
+        history = History.read(file, old) or History(result.work)
+        if not (old and not old.not_graded and old.is_of((result.submission, result.documents))):
+            for entry in entries:
+                if entry.is_marked and history.has_changed(entry.question, result):
+                    entry.set_aside(history)
+                    history.write(file)  # before the gradebook forgets it
+                    self.outcome.set_aside.setdefault(student, []).append(entry.question)
+        for entry in entries:
+            if entry.maximum and not entry.is_marked:
+                entry.take_back(history, result)
+        enter_scores(entries, result)
+        submission.notebooks[0].late_submission_penalty = None
+        is_late = submission.total_seconds_late > 0
+        self.ledger.gradebook.db.commit()
+        History(result.work, result.answers, history.earlier).write(file)
+        if held := self.still_held(student, result):
+            self.outcome.held[student] = held
+        if is_late:
+            self.assign_late_penalty(student)
 
     def assign_late_penalty(self, student: str) -> None:
         names = {"assignment": self.assignment, "notebook": self.assignment, "student": student}
         resources = {"nbgrader": names | {"db_url": self.course.db_url}}
         AssignLatePenalties(parent=self.converter).preprocess(new_notebook(), resources)
+
+
+@contextlib.contextmanager
+def quiet_permissions(log: logging.Logger) -> Iterator[None]:
+    """nbgrader says that it sets permissions once for each student, which buries the warnings."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return not str(record.msg).startswith("Setting destination file permissions")
+
+    log.addFilter(is_news)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_news)
+
+
+def discard_feedback(folder: Path, assignment: str) -> None:
+    """Feedback made from an old result would otherwise be kept, and handed out."""
+    for name in (f"{assignment}.html", *RECEIPTS):
+        (folder / name).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # it may hold files of the instructor's own
+        folder.rmdir()

@@ -1,6 +1,8 @@
 """Grades the code of one notebook after another, giving each answer every fair reading."""
 
 import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.checker.judge import Judge
@@ -9,8 +11,24 @@ from autograder.errors import CourseError, NotGradedError
 from autograder.grading.master import Master
 from autograder.grading.rebuild import Rebuilt
 from autograder.running.launch import Confined, Launcher, Unconfined
-from autograder.running.session import Program, Session
+from autograder.running.remote import Program, RemoteCode
 from autograder.settings import FILE, Settings
+
+MAX_DEFINITIONS = 8  # of one answer, that are tried
+
+
+@dataclass
+class Verdict:
+    report: Report
+    passes_visible: bool
+
+
+@dataclass
+class Findings:
+    verdicts: dict[str, Verdict]
+    work: dict[str, str]  # a digest of each answer
+    files_run: list[str]
+    notes: list[str]  # for the instructor
 
 
 class Examiner:
@@ -22,8 +40,8 @@ class Examiner:
 
         self.launcher = launcher()
         # Students choose the arguments of a stand-in, so the right answers run within limits too.
-        solved = Program(master.solved, master.files, list(master.suites))
-        self.solved = Session(launcher(), self.limits, solved)
+        solved = Program(master.solved, list(master.suites), master.files)
+        self.solved = RemoteCode(launcher(), self.limits, solved)
         self.references = {
             name: self.solved.function(name, suite.parameters)
             for name, suite in master.suites.items()
@@ -42,59 +60,79 @@ class Examiner:
         except NotGradedError as cause:
             causes.append(f"{cause}.")
         if causes:
+            faults = self.solved.loaded.faults if self.solved.loaded else []
             raise CourseError(
                 f"Grading stopped, because the answers in the source notebook do not pass here. "
-                f"{' '.join([*self.solved.errors, causes[0]])} Check the limits in {FILE}."
+                f"{' '.join([*faults, causes[0]])} Check the limits in {FILE}."
             )
 
-    def examine(self, rebuilt: Rebuilt, modules: dict[str, str]) -> tuple[list[Report], list[str]]:
-        """Return a report on each answer, and notes for the instructor."""
-        names, files = list(self.master.suites), modules | self.master.files
-        session = Session(self.launcher, self.limits, Program(rebuilt.code, files, names))
-        reports, notes = self.judged(session, names)
-        stopped = {name: use.stopped for (name, *_), use in session.usage.items() if use.stopped}
-        skipped = dict(session.skipped)
-        for name, report in reports.items():
-            attempted = report.written or not session.definitions[name]
-            if report.lost and attempted and name not in stopped and not session.tidy:
-                # Scratch code was left out or run too late. See the answer as its own check did.
-                cells = rebuilt.code[: rebuilt.checked_after.get(name)]
-                rerun = Session(self.launcher, self.limits, Program(cells, files, names, True))
-                rerun.skipped = skipped
-                with contextlib.suppress(NotGradedError):
-                    second = self.judged(rerun, [name])[0][name]
-                    reports[name] = max(report, second, key=lambda r: r.points)
-        if not any(report.lost for report in reports.values()):
+    def examine(self, rebuilt: Rebuilt, files: dict[str, str]) -> Findings:
+        names = list(self.master.suites)
+        program = Program(rebuilt.code, names, self.master.files, files)
+        whole = RemoteCode(self.launcher, self.limits, program)
+        verdicts, an_answer_improved = self.judged(whole, names), False
+        for name, first in verdicts.items():
+            # A remark may blame an earlier answer that another reading has since cleared.
+            if first.report.lost or (an_answer_improved and first.report.remarks):
+                verdicts[name] = self.best_reading(first, whole, rebuilt)
+                an_answer_improved |= verdicts[name].report.points > first.report.points
+        loaded = whole.loaded
+        assert loaded
+        notes = loaded.faults
+        if not any(verdict.report.lost for verdict in verdicts.values()):
             # These come from scratch code that uses a given cell's variables, and cost nothing.
             notes = [note for note in notes if " raised NameError" not in note]
         notes += [
-            f"{name} was defined in {count} different ways, and the best counts."
-            for name, count in session.definitions.items()
-            if count > 1
+            f"{name} was defined in {len(cells)} different ways, and the best counts."
+            for name, cells in loaded.definitions.items()
+            if len(cells) > 1
         ]
-        notes += [why.replace("It", name, 1) for name, why in stopped.items() if reports[name].lost]
-        return list(reports.values()), notes
+        stopped = {name: why for (name, *_), why in whole.stopped.items()}
+        notes += [
+            f"{name} was stopped, because {why}."
+            for name, why in stopped.items()
+            if verdicts[name].report.lost
+        ]
+        return Findings(verdicts, loaded.work, loaded.files_run, notes)
 
-    def judged(self, session: Session, names: list[str]) -> tuple[dict[str, Report], list[str]]:
-        with contextlib.closing(session), contextlib.closing(self.solved):
-            session.start()
-            self.choose_versions(session)
-            judge = Judge(self.master.suites, session, self.master.hidden, self.references)
+    def best_reading(self, first: Verdict, whole: RemoteCode, rebuilt: Rebuilt) -> Verdict:
+        """Return an answer's best verdict. If it loses points, a doubt from any reading stands."""
+        name, best, doubt = first.report.name, first, first.report.held
+        for program in other_readings(first.report, whole, rebuilt):
+            code = RemoteCode(self.launcher, self.limits, program)
+            code.skipped = whole.skipped
+            try:
+                verdict = self.judged(code, [name])[name]
+            except NotGradedError as cause:
+                doubt = doubt or f"the code above its check had to be run too, and {cause}."
+                continue
+            if not verdict.report.lost:
+                return verdict
+            doubt = doubt or verdict.report.held
+            best = max(best, verdict, key=lambda v: (v.report.points, v.report.written))
+        best.report.held = doubt if best.report.lost else ""
+        return best
+
+    def judged(self, code: RemoteCode, names: list[str]) -> dict[str, Verdict]:
+        with contextlib.closing(code), contextlib.closing(self.solved):
+            code.start()
+            judge = Judge(self.master.suites, code, self.master.hidden, self.references)
             # All that will be shown is gathered before the student's process sees a hidden case.
             reports = [judge.check(name) for name in names]
-            notes = [*session.errors, *session.skipped.values()]
-            return {report.name: judge.grade(report) for report in reports}, notes
+            passes = {report.name: not report.lost for report in reports}
+            return {r.name: Verdict(judge.grade(r), passes[r.name]) for r in reports}
 
-    def choose_versions(self, session: Session) -> None:
-        """Where an answer can be read in several ways, take the first that does best."""
-        for name, count in session.versions.items():
-            scores = []
-            for version in range(count if count > 1 else 0):
-                session.choices[name] = version
-                judge = Judge(self.master.suites, session, references=self.references)
-                trial, _ = judge.best_trial(name, hidden=False)
-                scores.append(trial.points)
-                if not trial.lost:
-                    break
-            if scores:
-                session.choices[name] = scores.index(max(scores))
+
+def other_readings(first: Report, whole: RemoteCode, rebuilt: Rebuilt) -> Iterator[Program]:
+    """Yield the other ways in which the student may have run their notebook, for one answer."""
+    assert whole.loaded
+    program, cells = whole.program, whole.loaded.definitions[first.name]
+    if first.held and whole.missed_an_import:
+        yield replace(program, placeholders=False)  # they may have allowed for its absence
+    was_stopped = any(name == first.name for name, *_ in whole.stopped)
+    if not whole.loaded.tidy and (len(cells) > 1 or ((cells or first.held) and not was_stopped)):
+        # All their code, scratch work too, as far as the check, and as far as each definition.
+        check = rebuilt.checked_after.get(first.name, len(rebuilt.code))
+        ends = [check, *(cell + 1 for cell in reversed(cells[-MAX_DEFINITIONS:]))]
+        for end in dict.fromkeys(ends):
+            yield replace(program, cells=rebuilt.code[:end], scratch=True)

@@ -1,16 +1,66 @@
-"""Enters results in nbgrader's gradebook. Marks and comments made by hand are never touched."""
+"""One assignment's part of nbgrader's gradebook."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, SubmittedAssignment
 
 from autograder.errors import CourseError
+from autograder.grading.history import EarlierMark, History, is_same
 from autograder.grading.result import Result
 
 
-class Ledger:
-    """One assignment's part of a gradebook."""
+@dataclass
+class Entry:
+    """A student's rows for one question. A function's grade is on its test cell."""
 
+    question: str
+    grade: Grade
+    comment: Comment | None
+    maximum: float
+
+    @property
+    def is_marked(self) -> bool:
+        numbers = (self.grade.manual_score, self.grade.extra_credit)
+        return numbers != (None, None) or bool(self.comment and self.comment.manual_comment)
+
+    def set_aside(self, history: History) -> None:
+        """Move what the marker gave to the student's history."""
+        mark = EarlierMark(
+            self.question,
+            history.answers.get(self.question, ""),
+            history.work.get(self.question, ""),
+            self.grade.manual_score,
+            self.grade.extra_credit,
+            self.maximum,
+            self.comment and self.comment.manual_comment,
+        )
+        history.earlier += [mark] * (mark not in history.earlier)  # a killed run may have added it
+        self.grade.manual_score = self.grade.extra_credit = None
+        if self.comment:
+            self.comment.manual_comment = None
+
+    def take_back(self, history: History, result: Result) -> None:
+        """Restore the last mark that was given to this very answer, if there is one."""
+        for mark in reversed(history.earlier):
+            if mark.question == self.question and is_same(
+                mark.work, mark.answer, self.question, result
+            ):
+                history.earlier.remove(mark)
+                if mark.score is not None:
+                    self.grade.manual_score = rescaled(mark.score, mark.maximum, self.maximum)
+                    self.grade.needs_manual_grade = False
+                self.grade.extra_credit = mark.extra_credit
+                if self.comment:
+                    self.comment.manual_comment = mark.comment
+                return
+
+
+def rescaled(score: float, old_maximum: float, new_maximum: float) -> float:
+    return round(score * new_maximum / old_maximum, 6) if old_maximum else score
+
+
+class Ledger:
     def __init__(self, gradebook: Gradebook, assignment: str) -> None:
         self.gradebook, self.assignment = gradebook, assignment
         # Otherwise each student's commit makes the assignment and its cells be read again.
@@ -32,41 +82,32 @@ class Ledger:
         graded = [*notebooks[0].grade_cells, *notebooks[0].task_cells]
         self.points = {cell.name: cell.max_score for cell in graded}
         self.names = {cell.id: cell.name for cell in [*graded, *notebooks[0].solution_cells]}
+        answers = {cell.name for cell in notebooks[0].solution_cells}
+        tested = {f"test_{name}": name for name in answers}
+        self.questions = {cell: tested.get(cell, cell) for cell in self.points}
 
     def students(self) -> set[str]:
         return {s.student_id for s in self.gradebook.assignment_submissions(self.assignment)}
 
-    def rows(self, kind: type, submission: SubmittedAssignment) -> list[Grade | Comment]:
+    def rows(self, kind: type, submission: SubmittedAssignment) -> dict[str, Grade | Comment]:
         # Naming the cells lets the database use its index, so that time stays linear in the class.
         query = self.gradebook.db.query(kind).filter_by(notebook_id=submission.notebooks[0].id)
-        return query.filter(kind.cell_id.in_(self.names)).all()  # type: ignore[attr-defined]
+        rows = query.filter(kind.cell_id.in_(self.names))  # type: ignore[attr-defined]
+        return {self.names[row.cell_id]: row for row in rows}
 
-    def enter(
-        self, student: str, result: Result, timestamp: datetime | None, resubmitted: bool
-    ) -> tuple[bool, list[str]]:
-        """Record a result. Return whether it is late, and the manual marks that predate it."""
+    def entries(self, submission: SubmittedAssignment) -> list[Entry]:
+        grades, comments = self.rows(Grade, submission), self.rows(Comment, submission)
+        return [
+            Entry(question, grades[cell], comments.get(question), self.points[cell])
+            for cell, question in self.questions.items()
+        ]
+
+    def submission(self, student: str, timestamp: datetime | None) -> SubmittedAssignment:
         self.gradebook.update_or_create_student(student)
         with self.gradebook.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-made rows
-            submission = self.gradebook.update_or_create_submission(
+            return self.gradebook.update_or_create_submission(
                 self.assignment, student, timestamp=timestamp
             )
-        scores: dict[str, float] = {f"test_{r.name}": r.points for r in result.reports}
-        scores |= {name: 0 for name, written in result.to_mark.items() if not written}
-        blank = {r.name for r in result.reports if not r.written} | set(scores)
-        outdated = []
-        for grade in self.rows(Grade, submission):
-            grade.auto_score = scores.get(self.names[grade.cell_id])
-            if grade.manual_score is None:
-                grade.needs_manual_grade = grade.auto_score is None
-            elif resubmitted:
-                grade.needs_manual_grade = True
-                outdated.append(self.names[grade.cell_id])
-        for comment in self.rows(Comment, submission):
-            comment.auto_comment = "No response." if self.names[comment.cell_id] in blank else None
-        submission.notebooks[0].late_submission_penalty = None
-        late = submission.total_seconds_late > 0
-        self.gradebook.db.commit()
-        return late, outdated
 
     def withdraw(self, student: str) -> None:
         """Take back any automatic marks, so that a submission that was not graded has none."""
@@ -75,17 +116,25 @@ class Ledger:
             submission = self.gradebook.find_submission(self.assignment, student)
         except MissingEntry:
             return
-        grades, comments = self.rows(Grade, submission), self.rows(Comment, submission)
-        by_hand = [
-            submission.extension,
-            submission.notebooks[0].flagged or None,
-            *(value for grade in grades for value in (grade.manual_score, grade.extra_credit)),
-            *(comment.manual_comment for comment in comments),
-        ]
-        if all(value is None for value in by_hand):
+        entries, notebook = self.entries(submission), submission.notebooks[0]
+        if not (submission.extension or notebook.flagged or any(e.is_marked for e in entries)):
             self.gradebook.remove_submission(self.assignment, student)
             return
-        for grade in grades:
-            grade.auto_score, grade.needs_manual_grade = None, True
-        submission.notebooks[0].late_submission_penalty = None
+        for entry in entries:
+            entry.grade.auto_score = None
+            entry.grade.needs_manual_grade = entry.grade.manual_score is None
+        notebook.late_submission_penalty = None
         self.gradebook.db.commit()
+
+
+def enter_scores(entries: list[Entry], result: Result) -> None:
+    scores: dict[str, float] = {r.name: r.points for r in result.reports if not r.held}
+    scores |= {name: 0 for name, written in result.to_mark.items() if not written}
+    written = {report.name for report in result.reports if report.written}
+    for entry in entries:
+        entry.grade.auto_score = scores.get(entry.question) if entry.maximum else 0
+        if entry.grade.manual_score is None:
+            entry.grade.needs_manual_grade = entry.grade.auto_score is None
+        if entry.comment:
+            is_blank = entry.question in scores and entry.question not in written
+            entry.comment.auto_comment = "No response." if is_blank else None

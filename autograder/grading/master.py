@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,10 @@ from autograder.checker.suite import Case, Suite
 from autograder.errors import CourseError
 from autograder.notebooks.page import support_name
 
+# Format 1 kept the hidden cases in the test cell. They are now in a file of their own.
 TEST = re.compile(
-    r'from \w+ import check\n### BEGIN HIDDEN TESTS\ncheck = check\.with_hidden\("(.*)"\)\n'
+    r"from \w+ import check\n### BEGIN HIDDEN TESTS\ncheck = check\."
+    r'(?:with_hidden\("(?P<cases>.*)"\)|with_hidden_cases\("(?P<name>\w+)"\))\n'
     r'### END HIDDEN TESTS\s+check\("\w+", globals\(\)\)\s*'
 )
 
@@ -57,6 +60,16 @@ class Master:
         return [grade_id(c) for c in cells if utils.is_grade(c) and utils.is_solution(c)]
 
 
+def source_digest(source: Path, points: dict[str, float]) -> str:
+    names = [
+        f"{source.name}.ipynb",
+        f"{support_name(source.name)}.py",
+        f"hidden/{source.name}.ipynb",
+    ]
+    texts = [(source / n).read_text(encoding="utf-8") for n in names if (source / n).exists()]
+    return hashlib.sha256(repr([*texts, sorted(points.items())]).encode()).hexdigest()
+
+
 def read_master(source: Path, points: dict[str, float], config: Config) -> Master:
     """Read an assignment, with each function's points scaled to the gradebook's."""
     path = source / f"{source.name}.ipynb"
@@ -66,7 +79,7 @@ def read_master(source: Path, points: dict[str, float], config: Config) -> Maste
         notebook = nbformat.reads(text, as_version=4)
         packed = ast.literal_eval(support.partition("\nSUITES = ")[2].partition("\n\n")[0])
         suites: dict[str, Suite] = {name: unpack(data) for name, data in packed.items()}
-        hidden = hidden_cases(notebook, suites)
+        hidden = hidden_cases(notebook, suites, source)
         if {
             grade_id(cell) for cell in notebook.cells if utils.is_grade(cell) or utils.is_task(cell)
         } != set(points):
@@ -79,19 +92,27 @@ def read_master(source: Path, points: dict[str, float], config: Config) -> Maste
         scale = points[f"test_{name}"] / sum(suite.points.values())
         suite.points = {text: worth * scale for text, worth in suite.points.items()}
     solved = [cell.source for cell in notebook.cells if grade_id(cell) in ("setup", *suites)]
-    digest = hashlib.sha256(repr([text, support, sorted(points.items())]).encode()).hexdigest()
+    digest = source_digest(source, points)
     for step in ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "ClearOutput"):
         notebook, _ = getattr(preprocessors, step)(config=config).preprocess(notebook, {})
     return Master(source.name, notebook, support, suites, hidden, solved, digest)
 
 
-def hidden_cases(notebook: NotebookNode, suites: dict[str, Suite]) -> dict[str, list[Case]]:
+def hidden_cases(
+    notebook: NotebookNode, suites: dict[str, Suite], source: Path
+) -> dict[str, list[Case]]:
     hidden: dict[str, list[Case]] = {}
     for cell in notebook.cells:
         if utils.is_grade(cell) and not utils.is_solution(cell):
             if not (test := TEST.fullmatch(cell.source)):
                 raise ValueError(f"the test cell {grade_id(cell)} has been added or edited")
-            hidden |= unpack(test[1])
+            if test["name"]:
+                stored = json.loads((source / "hidden" / f"{source.name}.ipynb").read_bytes())[
+                    "metadata"
+                ]["cases"]
+                hidden[test["name"]] = unpack(stored[test["name"]])
+            else:
+                hidden |= unpack(test["cases"])
     if missing := set(suites) - set(hidden):
         raise ValueError(f"it has no test cell for {min(missing)}")
     return hidden

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.errors import CourseError
+from autograder.errors import CourseError, is_out_of_space
 from autograder.grading.examiner import Examiner
 from autograder.grading.marker import grade_folder
 from autograder.grading.master import Master
@@ -50,6 +50,8 @@ def grade(student: str, folder: Path) -> tuple[str, Result, str]:
     except CourseError:
         raise
     except Exception as error:  # one strange submission must not stop the batch
+        if is_out_of_space(error):
+            raise
         return student, Result(not_graded=f"the grader failed on it with {error!r}"), ""
 
 
@@ -63,7 +65,8 @@ def grade_all(folders: dict[str, Path], given: Setup) -> Iterator[tuple[str, Res
     # A forked worker starts at once. A spawned one has to import nbgrader again.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     cancelled, cancel = context.Pipe(duplex=False)
-    workers, waiting = min(cores(), len(folders)), iter(folders.items())
+    # A worker takes as long to start as several students take to grade.
+    workers, waiting = min(cores(), 1 + len(folders) // 4), iter(folders.items())
     with (
         cancelled,
         cancel,

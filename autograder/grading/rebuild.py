@@ -23,7 +23,9 @@ class Rebuilt:
     # The student's own cells, by the position of the trusted cell that they follow.
     own: dict[int, list[Cell]] = field(default_factory=lambda: defaultdict(list))
     written: dict[str, str] = field(default_factory=dict)  # all that may be each written answer
-    has_prose: bool = False  # in a cell of their own, where it may be the written answer
+    # For each written answer, what a mark for it is given to: its words and pictures.
+    marked_on: dict[str, list[str]] = field(default_factory=dict)
+    prose: list[str] = field(default_factory=list)  # in their own cells: it may be a written answer
     checked_after: dict[str, int] = field(default_factory=dict)  # how much code precedes a check
     repairs: list[str] = field(default_factory=list)
 
@@ -71,7 +73,7 @@ def rebuild(cells: list[Cell], master: Master) -> Rebuilt:
     trusted, rebuilt = master.notebook.cells, Rebuilt()
     places = place(cells, trusted)
     rebuilt.code = [cell.source for cell in trusted if grade_id(cell) == "setup"]
-    edited, last = [], 0
+    edited, last, pictures = [], 0, defaultdict[int, list[str]](list)
     for cell, at in zip(cells, places, strict=True):
         last = last if at is None else at
         name = "" if at is None else grade_id(trusted[at])
@@ -86,6 +88,7 @@ def rebuild(cells: list[Cell], master: Master) -> Rebuilt:
         if name in master.suites and not cell.is_code and re.search(r"(?m)^def ", cell.source):
             rebuilt.repairs.append(f"The cell for {name} had been made a text cell, and was run.")
             cell = Cell(True, cell.source)
+        pictures[last] += [cell.picture] * bool(cell.picture)
         if cell.is_code:
             rebuilt.code.append(cell.source)
         is_answer = at is not None and utils.is_solution(trusted[at])
@@ -97,24 +100,28 @@ def rebuild(cells: list[Cell], master: Master) -> Rebuilt:
     helpers = given_helpers(trusted, "\n".join(rebuilt.code))
     rebuilt.code[1:1] = helpers
     rebuilt.checked_after = {name: at + len(helpers) for name, at in rebuilt.checked_after.items()}
-    rebuilt.has_prose = has_prose([cell for own in rebuilt.own.values() for cell in own], trusted)
+    rebuilt.prose = prose_in([cell for own in rebuilt.own.values() for cell in own], trusted)
     for at, cell in enumerate(trusted):
         if grade_id(cell) in master.written:
             # An answer may have been typed into the question, or into a new cell after it.
-            nearby = [own.source for near in (at - 1, at) for own in rebuilt.own[near]]
-            answer = rebuilt.answers.get(grade_id(cell), "")
-            rebuilt.written[grade_id(cell)] = "\n\n".join([answer, *nearby]).strip()
+            name, nearby = grade_id(cell), rebuilt.own[at - 1] + rebuilt.own[at]
+            answer = rebuilt.answers.get(name, "")
+            rebuilt.written[name] = "\n\n".join([answer, *(c.source for c in nearby)]).strip()
+            alike = (c.source for c in nearby if c.is_code == (cell.cell_type == "code"))
+            words = " ".join([answer, *alike]).split() + pictures[at - 1] + pictures[at]
+            rebuilt.marked_on[name] = words or " ".join(rebuilt.prose).split()
     rebuilt.repairs += damage(cells, places, trusted, edited)
-    if any(cell.has_picture for cell in cells):
+    if any(cell.picture for cell in cells):
         rebuilt.repairs.append("A pasted picture is not shown here. Open the submitted notebook.")
     return rebuilt
 
 
-def has_prose(own: list[Cell], trusted: list[NotebookNode]) -> bool:
-    """Say whether there is a text cell, or words of the student's in a comment or string."""
+def prose_in(own: list[Cell], trusted: list[NotebookNode]) -> list[str]:
+    """Return the text cells, and the lines of code that hold words in a comment or string."""
     given = {line for cell in trusted for line in cell.source.split("\n")}
-    lines = (line for cell in own for line in cell.source.split("\n") if line not in given)
-    return any(not cell.is_code for cell in own) or any(map(PROSE.search, lines))
+    code = (line for cell in own if cell.is_code for line in cell.source.split("\n"))
+    texts = [cell.source + cell.picture for cell in own if not cell.is_code]
+    return texts + [line for line in code if line not in given and PROSE.search(line)]
 
 
 def given_helpers(trusted: list[NotebookNode], code: str) -> list[str]:

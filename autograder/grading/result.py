@@ -1,33 +1,52 @@
 """What grading found, kept as result.json in the submission's autograded folder."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from autograder.checker.report import Report
 from autograder.checker.suite import Hint
+from autograder.errors import CourseError
+from autograder.files import write_whole
+from autograder.settings import Limits
 
 FILE = "result.json"
-FORMAT = 1
+FORMAT = 2
+
+
+def course_digest(source: str, limits: Limits, release: str) -> str:
+    return hashlib.sha256(repr([source, limits, release]).encode()).hexdigest()
 
 
 @dataclass
 class Result:
-    submission: str = ""  # a digest of the student's files
+    submission: str = ""  # with `documents`, the fingerprint of the student's files
+    documents: str = ""  # format 1 has none
     course: str = ""  # a digest of all else that bears on the grade
+    release: str = "0.1.0"  # of the grader. Only that one wrote format 1, which does not say
     not_graded: str = ""  # the cause, which completes "It was not graded, because"
     reports: list[Report] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # the student's text, by grade_id
+    work: dict[str, str] = field(default_factory=dict)  # a digest of each answer, by grade_id
     # For each cell marked by hand: false only if the student surely left it blank.
     to_mark: dict[str, bool] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
 
     @property
     def points(self) -> float:
-        return sum(report.points for report in self.reports)
+        return sum(report.points for report in self.reports if not report.held)
+
+    @property
+    def held(self) -> dict[str, str]:
+        return {report.name: report.held for report in self.reports if report.held}
+
+    def is_of(self, fingerprint: tuple[str, str]) -> bool:
+        submission, documents = fingerprint
+        return self.submission == submission and self.documents in ("", documents)
 
     def write(self, folder: Path) -> None:
-        replace_file(folder / FILE, json.dumps({"format": FORMAT, **asdict(self)}, indent=1))
+        write_whole(folder / FILE, json.dumps({"format": FORMAT, **asdict(self)}, indent=1))
 
     @classmethod
     def read(cls, folder: Path) -> "Result | None":
@@ -35,18 +54,8 @@ class Result:
             fields = json.loads((folder / FILE).read_bytes())
         except (FileNotFoundError, ValueError):
             return None  # it is made again by grading again
-        if fields.pop("format", None) != FORMAT:
-            return None
+        if fields.pop("format", None) not in (1, FORMAT):
+            raise CourseError(f"{folder / FILE} was written by a newer release of this course.")
         for report in fields["reports"]:
             report["mistakes"] = {name: Hint(**hint) for name, hint in report["mistakes"].items()}
         return cls(**fields | {"reports": [Report(**report) for report in fields["reports"]]})
-
-
-def replace_file(path: Path, text: str) -> None:
-    """Write a file so that a killed run leaves the old one or the new one, never half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, encoding="utf-8")
-    if path.exists():
-        path.chmod(0o644)  # Windows will not replace a read-only file
-    draft.replace(path)

@@ -7,7 +7,10 @@ from nbgrader.api import Comment, Grade, Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.grading.gradebook import Ledger
-from autograder.grading.result import Result
+from autograder.grading.master import source_digest
+from autograder.grading.result import Result, course_digest
+from autograder.grading.submission import fingerprint
+from autograder.settings import Settings
 
 
 @dataclass
@@ -15,14 +18,13 @@ class Mark:
     score: float | None  # None while it awaits a mark
     maximum: float
     by_hand: bool
-    outdated: bool = False  # given by hand, before the work changed
 
 
 @dataclass
 class Standing:
     result: Result
-    marks: dict[str, Mark] = field(default_factory=dict)  # by grade_id; empty if not graded
-    comments: dict[str, str] = field(default_factory=dict)  # the marker's, by grade_id
+    marks: dict[str, Mark] = field(default_factory=dict)  # by question; empty if not graded
+    comments: dict[str, str] = field(default_factory=dict)  # the marker's, by question
     late_penalty: float = 0
     seconds_late: float = 0
 
@@ -33,25 +35,71 @@ class Standing:
 
     @property
     def maximum(self) -> float:
-        """What the score is out of. An answer that awaits a mark is left out."""
-        return sum(mark.maximum for mark in self.marks.values() if mark.score is not None)
+        return sum(mark.maximum for mark in self.marks.values())
 
     @property
     def awaiting(self) -> float:
         """The points that await a mark."""
         return sum(mark.maximum for mark in self.marks.values() if mark.score is None)
 
+    @property
+    def held(self) -> dict[str, str]:
+        """Why each answer is held. One that has been marked by hand no longer is."""
+        return {
+            name: why for name, why in self.result.held.items() if self.marks[name].score is None
+        }
+
+    @property
+    def to_mark(self) -> list[str]:
+        """The questions that only a marker can score, and that await one."""
+        return [n for n, mark in self.marks.items() if mark.score is None and n not in self.held]
+
+    @property
+    def is_final(self) -> bool:
+        return not (self.result.not_graded or self.awaiting)
+
+    @property
+    def status(self) -> str:
+        if self.result.not_graded:
+            return f"not graded: {self.result.not_graded}"
+        if self.held:
+            return f"held: {', '.join(self.held)}"
+        return f"{self.awaiting:g} points await marking" if self.awaiting else "graded"
+
+
+def current_results(
+    gradebook: Gradebook, course: CourseDirectory, ledger: Ledger
+) -> dict[str, Result]:
+    """Return each student's result or, if it is missing or out of date, one that says so."""
+    assignment, limits = ledger.assignment, Settings.read(Path(course.root)).limits
+
+    def folder(step: str, student: str) -> Path:
+        return Path(course.format_path(step, student, assignment))
+
+    source = source_digest(folder(course.source_directory, "."), ledger.points)
+    handed_in = {path.name for path in Path(course.root, course.submitted_directory).glob("*")}
+    found = {}
+    for student in handed_in | {student.id for student in gradebook.students}:
+        result = Result.read(folder(course.autograded_directory, student))
+        submitted = folder(course.submitted_directory, student)
+        if not result:
+            if submitted.is_dir():
+                found[student] = Result(not_graded="the grader has not been run on it")
+        elif submitted.is_dir() and not result.is_of(fingerprint(submitted)):
+            found[student] = Result(not_graded="it has changed since the grader was last run")
+        elif result.course != course_digest(source, limits, result.release):
+            found[student] = Result(not_graded="the course has changed since it was last graded")
+        else:
+            found[student] = result
+    return found
+
 
 def standings(
     gradebook: Gradebook, course: CourseDirectory, assignment: str
 ) -> dict[str, Standing]:
-    """Return a Standing for each student whom the grader has seen, graded or not."""
-    found = {}
-    for student in gradebook.students:
-        folder = course.format_path(course.autograded_directory, student.id, assignment)
-        if result := Result.read(Path(folder)):
-            found[student.id] = Standing(result)
+    """Return a Standing for each student who has handed in, graded or not."""
     ledger, by_notebook = Ledger(gradebook, assignment), {}
+    found = {id_: Standing(r) for id_, r in current_results(gradebook, course, ledger).items()}
     submissions = {s.id: s for s in gradebook.assignment_submissions(assignment)}
     for notebook in gradebook.notebook_submissions(assignment, assignment):
         submission = submissions[notebook.assignment_id]
@@ -62,10 +110,9 @@ def standings(
             by_notebook[notebook.id] = standing
     for grade in gradebook.db.query(Grade).filter(Grade.cell_id.in_(ledger.names)):
         if standing := by_notebook.get(grade.notebook_id):
-            name, by_hand = ledger.names[grade.cell_id], grade.manual_score is not None
+            cell, by_hand = ledger.names[grade.cell_id], grade.manual_score is not None
             score = grade.score if by_hand or grade.auto_score is not None else None
-            outdated = by_hand and grade.needs_manual_grade
-            standing.marks[name] = Mark(score, ledger.points[name], by_hand, outdated)
+            standing.marks[ledger.questions[cell]] = Mark(score, ledger.points[cell], by_hand)
     for comment in gradebook.db.query(Comment).filter(Comment.cell_id.in_(ledger.names)):
         if comment.manual_comment and (standing := by_notebook.get(comment.notebook_id)):
             standing.comments[ledger.names[comment.cell_id]] = comment.manual_comment

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.grading.submission import LITTER, MAX_FILES, NOTEBOOK
+from autograder.grading.submission import LITTER, MAX_FILES, is_notebook
 
 MAX_DOWNLOAD_FILES = 20_000
 MAX_DOWNLOAD_MB = 2000
@@ -70,7 +70,7 @@ class Unpacker:
         try:
             if source.is_dir():
                 return self.folder(source)
-            if NOTEBOOK.search(source.name):
+            if is_notebook(source.name, source):
                 return {normal(os.fsencode(source.name)): File(source)}
             return self.zip(source, MAX_DOWNLOAD_FILES, MAX_DOWNLOAD_MB)
         except CourseError as cause:

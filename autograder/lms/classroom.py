@@ -7,18 +7,22 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
 
-from autograder.errors import CourseError, SomeNotGradedError
-from autograder.grading.batch import PROGRESS
+from autograder.errors import CourseError
+from autograder.files import write_whole
+from autograder.grading.batch import PROGRESS, Batch, BatchOutcome
 from autograder.grading.gradebook import Ledger
 from autograder.grading.master import Master, is_ours, read_master
-from autograder.grading.result import Result
-from autograder.grading.standing import Standing, standings
-from autograder.lms.outputs import write_whole
+from autograder.grading.standing import standings
 from autograder.lms.record import Record
-from autograder.pages.report import ClassReport, Kind, Notice
+from autograder.lock import locked
+from autograder.pages.attention import Kind, Notice
+from autograder.pages.report import ClassReport
 from autograder.plugins.autograde import require_sound_configuration
-from autograder.plugins.session import nbgrader_app, run_converter
+from autograder.plugins.claim import claim
+from autograder.plugins.session import nbgrader_app
 from autograder.settings import Settings
 from autograder.sources import assignments
 
@@ -31,7 +35,7 @@ def is_progress(entry: logging.LogRecord) -> bool:
 def open_classroom(course: Path, assignment: str) -> Iterator["Classroom"]:
     settings = Settings.read(course)
     require_sound_configuration(course)
-    with nbgrader_app(course, logging.INFO) as app:
+    with locked(course), nbgrader_app(course, logging.INFO) as app:
         ours = [name for name in assignments() if is_ours(app.coursedir, name)]
         if assignment not in ours:
             raise CourseError(f"This course has no {assignment}. It has {', '.join(ours)}.")
@@ -45,7 +49,11 @@ def open_classroom(course: Path, assignment: str) -> Iterator["Classroom"]:
 class Classroom:
     def __init__(self, app: NbGrader, settings: Settings, assignment: str) -> None:
         self.app, self.course = app, app.coursedir
-        self.settings, self.assignment, self.root = settings, assignment, Path(app.coursedir.root)
+        self.settings, self.assignment, self.root = (
+            settings,
+            assignment,
+            Path(app.coursedir.root).resolve(),
+        )
 
     def gradebook(self) -> Gradebook:
         return Gradebook(self.course.db_url, self.course.course_id)
@@ -67,9 +75,13 @@ class Classroom:
                 "`from autograder.plugins import configure` and then `configure(c)`."
             )
 
-    def autograde(self) -> None:
-        with contextlib.suppress(SomeNotGradedError):  # the report lists them
-            run_converter(self.app, "Autograde", self.assignment)
+    def autograde(self) -> BatchOutcome:
+        course = CourseDirectory(
+            parent=self.app, root=self.course.root, assignment_id=self.assignment
+        )
+        converter = Autograde(coursedir=course, parent=self.app)
+        folders = claim(converter, course.submitted_directory)[0].get(self.assignment, {})
+        return Batch(converter, self.settings, self.assignment).run(folders)
 
     def name_students(self, record: Record) -> None:
         """Let formgrader show names. One that the instructor entered, in two parts, is kept."""
@@ -88,16 +100,7 @@ class Classroom:
                 entry.id: " ".join(filter(None, [entry.first_name, entry.last_name]))
                 for entry in gradebook.students
             }
-        notices = [
-            Notice(Kind.MARK_AGAIN, id_, f"{name}.")
-            for id_, standing in found.items()
-            for name, mark in standing.marks.items()
-            if mark.outdated
-        ]
-        folders = (self.root / self.course.submitted_directory).glob("*")
-        for id_ in {*names, *(folder.name for folder in folders)} - set(found):
-            if self.submitted(id_).exists():
-                found[id_] = Standing(Result(not_graded="the grader has not been run on it"))
+        notices = []
         for id_, student in record.students.items():
             if id_ in found:
                 kind = Kind.NOT_GRADED if found[id_].result.not_graded else Kind.REPAIRED
@@ -112,6 +115,5 @@ def write_report(course: Path, assignment: str, out: Path) -> Path:
         report = classroom.report(Record.read(classroom.root, assignment))
     if not report.standings:
         raise CourseError(f"Nothing has been graded. Run `nbgrader autograde {assignment}` first.")
-    out.mkdir(parents=True, exist_ok=True)
     write_whole(out / "report.html", report.page())
     return out / "report.html"

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from autograder.errors import CourseError, NotGradedError
 from autograder.grading.master import Master
 from autograder.grading.rebuild import foreignness
-from autograder.grading.submission import MAX_NOTEBOOKS, NOTEBOOK, RECEIPTS, read_cells
+from autograder.grading.submission import MAX_NOTEBOOKS, RECEIPTS, is_notebook, read_cells
 from autograder.lms import CANVAS, PLAIN
 from autograder.lms.archive import Files, Unpacker, is_zip
 from autograder.lms.download import Attempt, recognise
@@ -18,7 +18,7 @@ DEEPEST = 6  # folders
 
 
 def notebooks(files: Files) -> list[str]:
-    return [name for name in files if NOTEBOOK.search(name)]
+    return [name for name, file in files.items() if is_notebook(name, file.path)]
 
 
 def open_zips(attempt: Attempt, unpacker: Unpacker) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from autograder.errors import CourseError
-from autograder.grading.submission import NOTEBOOK
+from autograder.grading.submission import BLACKBOARD_RECEIPT, is_notebook
 from autograder.lms import BLACKBOARD, CANVAS, MOODLE, PLAIN
-from autograder.lms.archive import Files, is_zip
+from autograder.lms.archive import File, Files, is_zip
 
 FOLDERS = r"(?:[^/]*/)*?"  # any that the download was unpacked into
 PATTERNS = {
@@ -46,11 +46,11 @@ class Attempt:
 class Download:
     system: str
     attempts: list[Attempt]  # the latest of each student
-    strays: list[str]  # files that are no student's
+    strays: Files  # files that are no student's
 
 
-def may_be_work(name: str) -> bool:
-    return bool(NOTEBOOK.search(name)) or is_zip(name)
+def may_be_work(name: str, file: File) -> bool:
+    return is_zip(name) or is_notebook(name, file.path)
 
 
 def shared_start(names: list[str], separator: str) -> str:
@@ -69,7 +69,8 @@ def recognise(files: Files) -> tuple[str, list[re.Match[str]]]:
     if len({m["key"] for m in fits[CANVAS]}) < len({m.group("key", "name") for m in fits[CANVAS]}):
         fits[CANVAS] = []
     system = max(fits, key=lambda system: len(fits[system]))
-    others = set(filter(NOTEBOOK.search, files)) - {match.string for match in fits[system]}
+    others = set(files) - {match.string for match in fits[system]}
+    others = {name for name in others if is_notebook(name, files[name].path)}
     return (system, fits[system]) if len(fits[system]) > len(others) else (PLAIN, [])
 
 
@@ -85,7 +86,8 @@ def read_download(files: Files, title: str, assignment: str, usernames: set[str]
     attempts = [read(own, files) for own in by_student.values()]
     if system == BLACKBOARD:
         split_off_title(attempts, usernames)
-    return Download(system, attempts, sorted(set(files) - {match.string for match in matches}))
+    strays = sorted(set(files) - {match.string for match in matches})
+    return Download(system, attempts, {name: files[name] for name in strays})
 
 
 def canvas(matches: list[re.Match[str]], files: Files) -> Attempt:
@@ -112,8 +114,9 @@ def moodle(matches: list[re.Match[str]], files: Files) -> Attempt:
 def blackboard(matches: list[re.Match[str]], files: Files) -> Attempt:
     newest = max(match["time"] for match in matches)
     # A later attempt that holds only a comment does not take back the work.
-    when = max((m["time"] for m in matches if may_be_work(m["file"] or "")), default=newest)
-    own = {m["file"] or "receipt.txt": files[m.string] for m in matches if m["time"] == when}
+    with_work = (m["time"] for m in matches if may_be_work(m.string, files[m.string]))
+    when = max(with_work, default=newest)
+    own = {m["file"] or BLACKBOARD_RECEIPT: files[m.string] for m in matches if m["time"] == when}
     time = "{}-{}-{} {}:{}:{}".format(*when.split("-"))
     attempt = Attempt(BLACKBOARD, "", "", own, order=time, time=time, label=matches[0]["key"])
     if when != newest:
@@ -143,7 +146,7 @@ def split_off_title(attempts: list[Attempt], in_sheet: set[str]) -> None:
 
 def username_on_receipt(attempt: Attempt) -> str | None:
     """A receipt opens with the student's name, and then their username in brackets."""
-    if receipt := attempt.files.get("receipt.txt"):
+    if receipt := attempt.files.get(BLACKBOARD_RECEIPT):
         first_line = receipt.path.read_text("utf-8", errors="replace").partition("\n")[0]
         if found := re.search(r"\(([^()]+)\)\s*$", first_line):
             return found[1].casefold()
@@ -152,16 +155,18 @@ def username_on_receipt(attempt: Attempt) -> str | None:
 
 def plain(files: Files, title: str, assignment: str) -> Download:
     """Take each notebook, zip or folder as one student's, named after them."""
-    wrapper = wrapper_of([name for name in files if may_be_work(name)], title, assignment)
+    wrapper = wrapper_of(
+        [name for name in files if may_be_work(name, files[name])], title, assignment
+    )
     attempts: dict[str, Attempt] = {}
-    strays = []
+    strays = {}
     for name, file in files.items():
         student, _, inside = name.removeprefix(wrapper).partition("/")
-        if not name.startswith(wrapper) or not (inside or may_be_work(student)):
-            strays.append(name)
+        if not name.startswith(wrapper) or not (inside or may_be_work(student, file)):
+            strays[name] = file
             continue
         if not inside:
-            student, inside = NOTEBOOK.sub(".ipynb", student).rpartition(".")[0], student
+            student, inside = re.sub(r"(?i)\.ipynb.*|\.\w+$", "", student), student
         # So that a_cost.ipynb and a_backprop.ipynb are one student's.
         student = re.sub(rf"(?i)^{assignment}[-_ ]+(?=\w)|(?<=.)[-_ ]+{assignment}$", "", student)
         attempts.setdefault(student, Attempt(PLAIN, student, student, {})).files[inside] = file

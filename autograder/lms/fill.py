@@ -9,7 +9,7 @@ from autograder.lms import PLAIN
 from autograder.lms.record import Record, Student
 from autograder.lms.roster import rows_of
 from autograder.lms.sheet import Row, Sheet, number
-from autograder.pages.report import Kind, Notice
+from autograder.pages.attention import Kind, Notice
 
 EXCUSED = re.compile(r"(?i)ex|excused|exempt(ed)?")
 # What the systems put in a cell that has no grade yet.
@@ -20,6 +20,13 @@ def scaled(standing: Standing, maximum: float) -> float:
     """Moodle silently skips a grade above the maximum, which extra credit or rounding can give."""
     grade = round(standing.score / standing.maximum * maximum, 2)
     return min(grade, math.floor(round(maximum * 100, 6)) / 100)
+
+
+def obstacle(standing: Standing) -> Kind:
+    """Return what keeps a grade from being final."""
+    if standing.result.not_graded:
+        return Kind.NOT_GRADED
+    return Kind.HELD if standing.held else Kind.AWAITING
 
 
 def decimal_mark(sheet: Sheet) -> str:
@@ -69,9 +76,12 @@ def fill(
             notices.append(Notice(Kind.EXCUSED, who))
         elif not id_:
             notices.append(Notice(Kind.NOTHING, who, f"The sheet has {cell}." if cell else ""))
-        elif standings[id_].result.not_graded and not NO_GRADE.fullmatch(cell):
-            notices.append(Notice(Kind.NOT_GRADED, id_, f"The sheet still has {cell}."))
-        elif id_ not in unmatched and not standings[id_].result.not_graded:
+        elif not standings[id_].is_final:
+            if not NO_GRADE.fullmatch(cell):
+                notices.append(
+                    Notice(obstacle(standings[id_]), id_, f"The sheet still has {cell}.")
+                )
+        elif id_ not in unmatched:
             grade = scaled(standings[id_], number(row.maximum) or 0)
             text, ours = f"{grade:.2f}".replace(".", mark), record.written.setdefault(id_, [])
             if not NO_GRADE.fullmatch(cell) and number(cell) not in (grade, *ours):

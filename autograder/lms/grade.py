@@ -8,16 +8,18 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.errors import CourseError
+from autograder.files import write_whole
 from autograder.lms import CANVAS, PLAIN, contents, intake
 from autograder.lms.archive import Unpacker
 from autograder.lms.classroom import Classroom, open_classroom
 from autograder.lms.download import Download, may_be_work, read_download
 from autograder.lms.fill import fill
-from autograder.lms.outputs import feedback_zip, plain_csv, write_whole
+from autograder.lms.outputs import feedback_zip, plain_csv
 from autograder.lms.record import Record
 from autograder.lms.roster import Roster, rows_of
 from autograder.lms.sheet import Sheet, folded, read_sheet
-from autograder.pages.report import ClassReport, Kind, Notice, score_text
+from autograder.pages.attention import Kind, Notice
+from autograder.pages.report import ClassReport, score_text
 from autograder.sources import assignments
 
 
@@ -61,7 +63,8 @@ class Run:
             except CourseError as error:
                 raise CourseError(f"{error} Nothing was changed.") from None
             given = self.take_in(download)
-        self.classroom.autograde()
+        for id_, questions in self.classroom.autograde().set_aside.items():
+            self.notices.append(Notice(Kind.SET_ASIDE, id_, f"{', '.join(questions)}."))
         self.classroom.name_students(self.record)
         report = self.classroom.report(self.record)
         report.notices += self.notices
@@ -117,8 +120,8 @@ class Run:
                 self.notices.append(Notice(Kind.REPLACED, id_, where))
             student.late |= any(row.late for row in rows_of(student, self.sheet))
         self.save()
-        for name in download.strays:
-            kind = Kind.UNMATCHED if may_be_work(name) else Kind.IGNORED
+        for name, file in download.strays.items():
+            kind = Kind.UNMATCHED if may_be_work(name, file) else Kind.IGNORED
             self.notices.append(Notice(kind, name, "Its name does not say whose it is."))
         system = "" if download.system == PLAIN else f" from {download.system}"
         print(f"Submissions{system}: {len(attempts)}", flush=True)
@@ -134,7 +137,9 @@ class Run:
             filled, notices = fill(self.sheet, record, standings, given, request.overwrite)
             report.notices += notices
             column = self.sheet.header[self.sheet.column]
+            waiting = sum(bool(standing.awaiting) for standing in standings.values())
             print(f'Grades in the column "{column}": {filled} of {len(self.sheet.rows)}')
+            print(f"Left as they were, until you have marked their work: {waiting}")
             self.write_sheet(bytes(self.sheet.table))
         else:
             self.write_sheet(plain_csv(standings, report.names, set(report.attention(Kind.LATE))))

@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from autograder.grading.submission import NOTEBOOK
+from autograder.grading.submission import is_notebook
 from autograder.lms import PLAIN
 from autograder.lms.contents import notebooks
 from autograder.lms.download import Attempt
@@ -21,7 +21,8 @@ def digest_of(attempt: Attempt) -> str:
 
 def reason_to_keep(folder: Path, student: Student, attempt: Attempt, digest: str) -> str:
     """Say why the work in this folder should stand, or return "" if the attempt replaces it."""
-    if not notebooks(attempt.files) and any(NOTEBOOK.search(p.name) for p in folder.rglob("*")):
+    kept = (path for path in folder.rglob("*") if path.is_file())
+    if not notebooks(attempt.files) and any(is_notebook(path.name, path) for path in kept):
         return " ".join(["This download holds no notebook of theirs.", *attempt.notes])
     dated = attempt.system == student.system and attempt.order and student.order
     if dated and attempt.order != student.order:

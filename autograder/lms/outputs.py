@@ -1,9 +1,8 @@
-"""Makes the plain CSV and feedback.zip, and writes files so that none is ever half there."""
+"""Makes the plain CSV and feedback.zip."""
 
 import csv
 import io
 import zipfile
-from pathlib import Path
 
 from autograder.grading.standing import Standing
 from autograder.lms import CANVAS
@@ -18,11 +17,10 @@ def plain_csv(standings: dict[str, Standing], names: dict[str, str], late: set[s
     writer.writerow(["student_id", "name", "score", "max_score", "late", "status"])
     for id_, standing in sorted(standings.items()):
         points = [f"{round(value, 2):g}" for value in (standing.score, standing.maximum)]
-        status = f"{standing.awaiting:g} points await marking" if standing.awaiting else "graded"
-        if standing.result.not_graded:
-            points, status = ["", ""], f"not graded: {standing.result.not_graded}"
+        if not standing.is_final:
+            points = ["", "" if standing.result.not_graded else points[1]]
         who = [as_text(id_), as_text(names.get(id_, ""))]
-        writer.writerow([*who, *points, "yes" if id_ in late else "", status])
+        writer.writerow([*who, *points, "yes" if id_ in late else "", standing.status])
     return text.getvalue().encode("utf-8-sig", "replace")  # without a BOM, Excel garbles accents
 
 
@@ -35,12 +33,3 @@ def feedback_zip(assignment: str, standings: dict[str, Standing], record: Record
                 page = feedback_page(assignment, standing).encode(errors="replace")
                 archive.writestr(student.feedback or f"{id_}_feedback.html", page)
     return data.getvalue()
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

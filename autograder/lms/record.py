@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.grading.result import replace_file
+from autograder.files import write_whole
 
 FOLDER = "lms"
 FORMAT = 1
@@ -34,7 +34,7 @@ class Record:
 
     def write(self, course: Path, assignment: str) -> None:
         text = json.dumps({"format": FORMAT, **asdict(self)}, indent=1, ensure_ascii=False)
-        replace_file(course / FOLDER / f"{assignment}.json", text)
+        write_whole(course / FOLDER / f"{assignment}.json", text)
 
     @classmethod
     def read(cls, course: Path, assignment: str) -> "Record":

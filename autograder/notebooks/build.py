@@ -51,14 +51,24 @@ def points_table(points: dict[str, float]) -> str:
     return "\n".join(["| Graded on | Points |", "|:--|--:|", *rows])
 
 
+def hidden_file(assignment: str, seed: int) -> tuple[str, str]:
+    """Return the name and text of the file of hidden cases.
+
+    It is a notebook in a folder of its own, because nbgrader neither releases nor copies those.
+    """
+    cases = {name: pack(suites.cases(assignment, name, seed)) for name in functions(assignment)}
+    note = new_markdown_cell("The hidden cases are in this notebook's metadata.", id="note")
+    text = nbformat.writes(new_notebook(cells=[note], metadata={"cases": cases})) + "\n"
+    return f"hidden/{assignment}.ipynb", text
+
+
 def answer_cells(assignment: str, name: str, settings: Settings) -> list[NotebookNode]:
     reference = references(assignment, [name])[name]
     points = suites.points(assignment, name, settings)
     answer, test = answers.stub(reference), [f"from {support_name(assignment)} import check"]
     if settings.seed is not None:
         answer = answers.solution(reference, [*functions(assignment), *vars(given)])
-        hidden = pack({name: suites.cases(assignment, name, settings.seed)})
-        use_hidden = f'check = check.with_hidden("{hidden}")'
+        use_hidden = f'check = check.with_hidden_cases("{name}")'
         test += ["### BEGIN HIDDEN TESTS", use_hidden, "### END HIDDEN TESTS"]
     test += ["", f'check("{name}", globals())']
     total = round(sum(points.values()), 2)
@@ -73,7 +83,8 @@ def answer_cells(assignment: str, name: str, settings: Settings) -> list[Noteboo
 
 def question(text: str, assignment: str, settings: Settings) -> str:
     points = settings.written_points(assignment)
-    return f"**Written question** ({points:g} points, marked by hand). {text}"
+    worth = f"{points:g} points, marked by hand" if points else "for practice, and not marked"
+    return f"**Written question** ({worth}). {text}"
 
 
 def written_cells(assignment: str, text: str, settings: Settings) -> list[NotebookNode]:
@@ -123,8 +134,9 @@ def how_to_work(assignment: str) -> str:
 
 
 def files(assignment: str, settings: Settings) -> dict[str, str]:
-    """Return the text of the notebook and of its support file, by file name."""
-    return {
+    """Return the text of the notebook, its support file and any hidden cases, by file name."""
+    hidden = [] if settings.seed is None else [hidden_file(assignment, settings.seed)]
+    return dict(hidden) | {
         f"{assignment}.ipynb": nbformat.writes(notebook(assignment, settings)) + "\n",
         f"{support_name(assignment)}.py": support_file(assignment, settings),
     }

@@ -3,45 +3,16 @@
 import statistics
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import Enum
 
 from autograder.exercises.suites import hints
 from autograder.grading.standing import Standing
 from autograder.pages import templates
+from autograder.pages.attention import Kind, Notice
 from autograder.settings import Settings
 from autograder.sources import Section, sections
 
 BANDS = 10
 LISTED = 10  # students under one heading, before the terminal leaves the rest to the report
-
-
-class Kind(Enum):
-    """What may need attention, the most pressing first: a heading, and what it means."""
-
-    NOT_GRADED = "Not graded", "They get no grade until a notebook of theirs can be read."
-    UNMATCHED = "Unmatched", "No grade was written to the sheet for these."
-    KEPT = "Other grade kept", "The sheet had a grade from elsewhere. --overwrite replaces it."
-    OVERWRITTEN = "Other grade replaced", "The sheet had a grade from elsewhere."
-    PASSED_OVER = "Download passed over", "The work that was here already still counts."
-    MARK_AGAIN = "Marked before the work changed", "The mark counts. Check it in formgrader."
-    REPAIRED = "Repaired", "These were graded all the same."
-    LATE = "Late", "No points are taken off unless a penalty is shown."
-    AWAITING = "Written answers to mark", "They are left out of the scale until you mark them."
-    CHANGED = "Score changed", "Since the last run."
-    REPLACED = "New work", "It replaced what was here."
-    NOTHING = "Nothing submitted", "Left as they were in the sheet."
-    EXCUSED = "Excused", "Left as they were in the sheet."
-    IGNORED = "Other files", "They were not used."
-
-    def __init__(self, heading: str, meaning: str) -> None:
-        self.heading, self.meaning = heading, meaning
-
-
-@dataclass
-class Notice:
-    kind: Kind
-    who: str  # a student's id or, where there is none, a name
-    detail: str = ""
 
 
 @dataclass
@@ -65,11 +36,13 @@ class Mistake:
 def score_text(standing: Standing) -> str:
     if standing.result.not_graded:
         return "no score"
-    return f"{round(standing.score, 2):g} of {round(standing.maximum, 2):g}"
+    text = f"{round(standing.score, 2):g} of {round(standing.maximum, 2):g}"
+    return text if standing.is_final else f"{text} so far"
 
 
 def percent(standing: Standing) -> float:
-    return round(100 * standing.score / standing.maximum, 6)
+    """Return the share earned of the points that have been decided."""
+    return round(100 * standing.score / (standing.maximum - standing.awaiting), 6)
 
 
 def lateness(standing: Standing) -> str:
@@ -84,7 +57,10 @@ def findings(id_: str, standing: Standing) -> list[Notice]:
     found = [Notice(Kind.REPAIRED, id_, repair) for repair in standing.result.repairs]
     if standing.seconds_late:
         found.append(Notice(Kind.LATE, id_, lateness(standing)))
-    if standing.awaiting:
+    found += [
+        Notice(Kind.HELD, id_, f"{name}, because {why}") for name, why in standing.held.items()
+    ]
+    if standing.to_mark:
         found.append(Notice(Kind.AWAITING, id_))
     return found
 
@@ -100,7 +76,9 @@ class ClassReport:
     ) -> None:
         self.assignment, self.settings, self.names = assignment, settings, names
         self.standings = dict(sorted(standings.items()))
-        self.graded = {id_: s for id_, s in self.standings.items() if not s.result.not_graded}
+        self.graded = {
+            id_: s for id_, s in self.standings.items() if not (s.result.not_graded or s.held)
+        }
         self.notices = [n for each in self.standings.items() for n in findings(*each)] + notices
 
     def label(self, who: str) -> str:
@@ -118,7 +96,7 @@ class ClassReport:
 
     @property
     def complete(self) -> bool:
-        return not (self.attention(Kind.NOT_GRADED) or self.attention(Kind.UNMATCHED))
+        return not any(map(self.attention, (Kind.NOT_GRADED, Kind.HELD, Kind.UNMATCHED)))
 
     def distribution(self) -> dict[str, int]:
         width = 100 // BANDS
@@ -132,7 +110,7 @@ class ClassReport:
         names = dict.fromkeys(r.name for s in self.graded.values() for r in s.result.reports)
         found = []
         for name in names:
-            marks = [m for s in self.graded.values() if (m := s.marks.get(f"test_{name}"))]
+            marks = [m for s in self.graded.values() if (m := s.marks.get(name))]
             reports = [r for s in self.graded.values() for r in s.result.reports if r.name == name]
             if scores := [mark.score or 0 for mark in marks]:
                 passed = sum(round(score - marks[0].maximum, 4) >= 0 for score in scores)

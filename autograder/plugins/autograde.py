@@ -1,50 +1,89 @@
 """Grades this course's assignments when `nbgrader autograde` or formgrader's button is used."""
 
-import fnmatch
-import glob
-import logging
-import re
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
+from nbgrader.apps import AutogradeApp
+from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import Autograde, NbGraderException
 from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
-from autograder.errors import CourseError, SomeNotGradedError
+from autograder.errors import CourseError
 from autograder.grading.batch import Batch
-from autograder.grading.master import is_ours
+from autograder.lock import locked
+from autograder.pages.attention import Kind
+from autograder.plugins.claim import Folders, as_a_plugin, claim
 from autograder.settings import Settings
 
 
-class Grader(NotebookExporter):
+def autograde(app: AutogradeApp) -> None:
+    """Grade our assignments, then leave any others to nbgrader. A failure in one stops no other."""
+    course = app.coursedir
+    if len(app.extra_args) + bool(course.assignment_id) != 1:
+        return app.start()  # which says what is wrong
+    NbGrader.start(app)
+    course.assignment_id = course.assignment_id or app.extra_args[0]
+    converter = Autograde(coursedir=course, parent=app)
+    converter.exporter_class = OthersOnly
+    with locked(Path(course.root)):
+        ours, others = claim(converter, course.submitted_directory)
+        problems = grade(converter, ours)
+        try:
+            if others or not ours:
+                converter.start()
+        except NbGraderException:
+            if not problems:
+                raise SystemExit(1) from None  # nbgrader has said why
+    if problems:
+        raise CourseError("\n".join(problems))
+
+
+def grade(converter: Autograde, ours: Folders) -> list[str]:
+    """Return the lines that say what was left without a grade, and what to do about it."""
+    root, problems = Path(converter.coursedir.root), []
+    require_sound_configuration(root)
+    for assignment, folders in ours.items():
+        batch = Batch(converter, Settings.read(root), assignment)
+        try:
+            batch.run(folders)
+        except CourseError as error:
+            problems.append(str(error))
+        for student, questions in sorted(batch.outcome.set_aside.items()):
+            marks = ", ".join(questions)
+            converter.log.warning("%s: %s changed. %s", student, marks, Kind.SET_ASIDE.meaning)
+        not_graded = [f"{who}, because {why}." for who, why in batch.outcome.not_graded.items()]
+        held = [
+            f"{who}: {name}, because {why}"
+            for who, answers in batch.outcome.held.items()
+            for name, why in answers.items()
+        ]
+        for kind, lines in ((Kind.NOT_GRADED, not_graded), (Kind.HELD, held)):
+            if lines:
+                problems.append(f"{kind.heading} in {assignment}: {len(lines)}. {kind.meaning}")
+                problems += [f"  {line}" for line in sorted(lines)]
+    return problems
+
+
+class OthersOnly(NotebookExporter):
     """nbgrader makes its exporter after listing the submissions, and before converting any.
 
-    At that point this one grades the submissions to this course's assignments as one batch, and
-    takes them off the converter's list. It exports any others as nbgrader's own would.
+    At that point this one takes the submissions to this course's assignments off the list.
     """
 
     def __init__(self, parent: Autograde, **kwargs: Any) -> None:
         super().__init__(parent=parent, **kwargs)
-        course = Path(parent.coursedir.root)
-        not_graded = []
-        parent.log.addFilter(is_news)
-        try:
-            require_sound_configuration(course)
-            for assignment, folders in claim(parent).items():
-                not_graded += Batch(parent, Settings.read(course), assignment).run(folders)
-            if not_graded:
-                raise SomeNotGradedError("\n".join([f"{len(not_graded)} not graded:", *not_graded]))
-        except CourseError as error:
-            parent.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
-        finally:
-            parent.log.removeFilter(is_news)
+        self.ours, _ = claim(parent, parent.coursedir.submitted_directory)
 
 
-def is_news(record: logging.LogRecord) -> bool:
-    """nbgrader says this once for each student, which would bury the warnings."""
-    return not str(record.msg).startswith("Setting destination file permissions")
+class Grader(OthersOnly):
+    """Grades them too. This is the way in for formgrader, and for other users of nbgrader's API."""
+
+    def __init__(self, parent: Autograde, **kwargs: Any) -> None:
+        super().__init__(parent=parent, **kwargs)
+        with as_a_plugin(parent):
+            if problems := grade(parent, self.ours):
+                raise CourseError("\n".join(problems))
 
 
 def require_sound_configuration(course: Path) -> None:
@@ -55,21 +94,3 @@ def require_sound_configuration(course: Path) -> None:
                 loader(path.name, str(course)).load_config()
         except Exception as error:
             raise CourseError(f"{path} is broken, so nothing was graded: {error!r}") from None
-
-
-def claim(converter: Autograde) -> dict[str, dict[str, Path]]:
-    """Return our submissions by assignment and student, those without a notebook included."""
-    course = converter.coursedir
-    groups = ("(?P<student>.*)", "(?P<assignment>.*)")
-    layout = course.format_path(course.submitted_directory, *groups, escape=True)
-    wanted = course.format_path(course.submitted_directory, course.student_id, course.assignment_id)
-    claimed: dict[str, dict[str, Path]] = {}
-    for folder in sorted(glob.glob(wanted)):  # noqa: PTH207 (the converter's keys are these strings)
-        if (names := re.fullmatch(layout, folder)) and Path(folder).is_dir():
-            student, assignment = names["student"], names["assignment"]
-            if is_ours(course, assignment):
-                converter.assignments.pop(folder, None)
-                excluded = student in course.student_id_exclude.split(",")
-                if not excluded and fnmatch.fnmatch(assignment, course.notebook_id):
-                    claimed.setdefault(assignment, {})[student] = Path(folder)
-    return claimed

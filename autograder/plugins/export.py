@@ -1,6 +1,7 @@
 """Writes the grades when `nbgrader export` is used: nbgrader's columns, and then a status."""
 
 import csv
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from nbgrader.api import Assignment, Gradebook, SubmittedAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 
+from autograder.files import write_whole
 from autograder.grading.master import is_ours
 from autograder.grading.standing import Standing, standings
 from autograder.spreadsheet import as_text
@@ -22,14 +24,12 @@ COLUMNS = (
 def scores_and_status(
     submission: SubmittedAssignment | None, standing: Standing | None, handed_in: bool
 ) -> list[Any]:
-    if standing and standing.result.not_graded:
-        return [None, None, None, f"not graded: {standing.result.not_graded}"]
+    if standing and (standing.result.not_graded or standing.held):
+        return [None, None, None, standing.status]
     if standing:
         raw = sum(mark.score or 0 for mark in standing.marks.values())
-        status = f"{standing.awaiting:g} points await marking" if standing.awaiting else "graded"
-        if any(mark.outdated for mark in standing.marks.values()):
-            status += ", but a manual mark was given to earlier work"
-        return [*(round(float(x), 6) for x in (raw, standing.late_penalty, standing.score)), status]
+        scores = (raw, standing.late_penalty, standing.score)
+        return [*(round(float(score), 6) for score in scores), standing.status]
     if submission:
         raw, penalty = submission.score, submission.late_submission_penalty
         return [raw, penalty, max(0.0, raw - penalty), "graded"]
@@ -62,5 +62,6 @@ class SafeCsvExport(ExportPlugin):
             for row in rows(gradebook, self.parent.coursedir, assignment)
             if not students or row[3] in students
         ]
-        with path.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([COLUMNS.split(), *table])
+        text = io.StringIO()
+        csv.writer(text).writerows([COLUMNS.split(), *table])
+        write_whole(path, text.getvalue())

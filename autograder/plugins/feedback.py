@@ -1,30 +1,50 @@
 """Writes the feedback when `nbgrader generate_feedback` or formgrader's button is used."""
 
+from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import HTMLExporter
 from nbgrader.api import Gradebook
+from nbgrader.converters import GenerateFeedback
 
-from autograder.errors import CourseError
-from autograder.grading.master import is_ours
-from autograder.grading.standing import Standing, standings
+from autograder.files import write_whole
+from autograder.grading.batch import discard_feedback, quiet_permissions
+from autograder.grading.standing import standings
+from autograder.grading.submission import RECEIPTS
 from autograder.pages.feedback import feedback_page
+from autograder.plugins.claim import as_a_plugin, claim
 
 
 class FeedbackExporter(HTMLExporter):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.classes: dict[str, dict[str, Standing]] = {}  # read once for each assignment
+    """Writes our assignments' pages afresh, where nbgrader would keep any that it found."""
 
-    def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
-        course = self.parent.coursedir  # type: ignore[union-attr]
-        assignment, student = (resources["nbgrader"][key] for key in ("assignment", "student"))
-        if not is_ours(course, assignment):
-            return super().from_filename(filename, resources, **kwargs)
-        if assignment not in self.classes:
-            with Gradebook(course.db_url, course.course_id) as gradebook:
-                self.classes[assignment] = standings(gradebook, course, assignment)
-        if student not in self.classes[assignment]:
-            raise CourseError(f"{student} has no result. Run `nbgrader autograde {assignment}`.")
-        page = feedback_page(assignment, self.classes[assignment][student])
-        return page, resources | {"output_extension": ".html"}
+    def __init__(self, parent: GenerateFeedback, **kwargs: Any) -> None:
+        super().__init__(parent=parent, **kwargs)
+        with as_a_plugin(parent), quiet_permissions(parent.log):
+            ours, _ = claim(parent, parent.coursedir.autograded_directory)
+            for assignment, folders in ours.items():
+                write_pages(parent, assignment, folders)
+
+
+def write_pages(converter: GenerateFeedback, assignment: str, folders: dict[str, Path]) -> None:
+    course, written = converter.coursedir, 0
+    with Gradebook(course.db_url, course.course_id) as gradebook:
+        found = standings(gradebook, course, assignment)
+    for student, graded in folders.items():
+        folder = Path(course.format_path(course.feedback_directory, student, assignment))
+        discard_feedback(folder, assignment)
+        cause = found[student].result.not_graded if student in found else "it has no result"
+        if cause:
+            converter.log.warning(
+                "%s gets no feedback on %s, because %s.", student, assignment, cause
+            )
+            continue
+        converter.notebooks = [str(graded / f"{assignment}.ipynb")]
+        converter.run_pre_convert_hook()
+        write_whole(folder / f"{assignment}.html", feedback_page(assignment, found[student]))
+        for receipt in (graded / name for name in RECEIPTS if (graded / name).exists()):
+            write_whole(folder / receipt.name, receipt.read_bytes())
+        converter.set_permissions(assignment, student)
+        converter.run_post_convert_hook()
+        written += 1
+    converter.log.info("Feedback pages written for %s: %d", assignment, written)

@@ -11,6 +11,7 @@ from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.errors import CourseError
+from autograder.plugins.paths import safe_in_globs
 
 
 @contextlib.contextmanager
@@ -21,14 +22,14 @@ def nbgrader_app(course: Path, log_level: int) -> Iterator[NbGrader]:
         app = NbGrader(log_level=log_level)
         app.load_config_file()
         app.coursedir = CourseDirectory(parent=app)
-        yield app
+        with safe_in_globs(app.coursedir):
+            yield app
 
 
 def run_converter(app: NbGrader, name: str, assignment: str, force: bool = False) -> None:
     """Run the converter of this name, such as "Autograde", on one assignment."""
-    coursedir = CourseDirectory(parent=app, assignment_id=assignment)
+    coursedir = CourseDirectory(parent=app, root=app.coursedir.root, assignment_id=assignment)
     try:
         getattr(converters, name)(coursedir=coursedir, parent=app, force=force).start()
     except converters.NbGraderException as error:
-        ours = error.__cause__
-        raise (ours if isinstance(ours, CourseError) else CourseError(str(error))) from None
+        raise CourseError(str(error)) from None

@@ -7,7 +7,7 @@ expected value, and the grader checks the form of all that it sends.
 import __future__
 
 import ast
-import builtins
+import base64
 import io
 import os
 import sys
@@ -15,43 +15,49 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FrameType
 from typing import Any, BinaryIO
 
 import numpy as np
 
 import autograder.checker.given  # noqa: F401 (lets decode read the functions that cases pass)
-from autograder.checker.calls import MAX_TEXT, call_in, identical
+from autograder.checker.calls import call_in, identical
 from autograder.checker.codec import decode, encode
-from autograder.running.statements import Statement, filename, is_tidy, needed, parse
+from autograder.running.doubts import doubt_about
+from autograder.running.imports import Absent, Imports, summary
+from autograder.running.statements import (
+    ANY_NAME,
+    Dependencies,
+    Statement,
+    filename,
+    is_tidy,
+    parse,
+    unread,
+    work_digest,
+)
 
-MAX_VERSIONS = 16
 LARGE = 1000  # entries in an array that is not worth sending back to the grader
 READY = b"ready\n"
-
-
-def summary(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"[:MAX_TEXT]
 
 
 class NoShell:
     """Stands in for IPython, so that a magic inside an answer does nothing."""
 
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        return lambda *args, **kwargs: None
+    def __init__(self, imports: Imports) -> None:
+        self.result = Absent(imports, "it uses the result of a magic that the grader does not run.")
+
+    def __getattr__(self, name: str) -> Callable[..., Absent]:
+        return lambda *args, **kwargs: self.result
 
 
-class Student:
+class Host:
+    """Holds one notebook's code."""
+
     def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self.requests, self.replies = requests, replies
-        self.namespace: dict[str, Any] = {
-            "__name__": "__main__",
-            "display": print,
-            "get_ipython": NoShell,
-        }
-        # For each answer, the ways to read it: the bindings to put in force, best guess first.
-        self.versions: dict[str, list[dict[str, Any]]] = {}
-        self.final: dict[str, Any] = {}
-        self.in_force: tuple[str, dict[str, int]] | None = None
+        self.namespace: dict[str, Any] = {"__name__": "__main__"}
+        self.doubts: dict[str, str] = {}  # by answer: what it needs that did not load
+        self.skipped: dict[str, str] = {}  # by step: why it was stopped in an earlier process
 
     def send(self, *message: Any) -> None:
         self.replies.write(encode(message) + b"\n")
@@ -62,26 +68,23 @@ class Student:
         while request := self.requests.readline():
             self.call(*decode(request))
 
-    def read_cells(self, cells: list[str], skip: list[str]) -> list[Statement]:
-        statements = []
+    def read_cells(self, cells: list[str]) -> list[Statement]:
+        statements: list[Statement] = []
         for number, source in enumerate(cells):
-            if f"{number}" not in skip:
-                self.send("step", f"{number}", source.strip()[:60])
-                try:
-                    found, problem = parse(number, source)
-                except Exception as error:  # too deeply nested, say
-                    found, problem = [], summary(error)
-                statements += found
-                if problem:
-                    self.send("error", problem)
+            if fault := self.skipped.get(f"{number}"):
+                statements.append(unread(source, 1, number, fault))
+            else:
+                self.send("step", f"{number}")
+                statements += parse(number, source, self.imports.files_run)
         return statements
 
-    def run(self, statement: Statement, skip: list[str], last_try: bool) -> bool:
+    def run(self, statement: Statement, last_try: bool) -> bool:
         """Run a statement, and return whether it is finished with."""
         step = f"{statement.cell}:{statement.node.lineno}:{statement.node.col_offset}"
-        if step in skip:
+        statement.fault = statement.fault or self.skipped.get(step, "")
+        if statement.fault:
             return True
-        self.send("step", step, statement.text[:60])
+        self.send("step", step)
         try:
             module, lazy = ast.Module([statement.node], []), __future__.annotations.compiler_flag
             code = compile(module, filename(statement.cell), "exec", lazy)
@@ -89,67 +92,84 @@ class Student:
         except BaseException as error:
             if isinstance(error, NameError) and not last_try:
                 return False
-            self.send("error", summary(error))
+            statement.fault = f"raised {summary(error)}"
         return True
 
     def load(
         self,
         cells: list[str],
         files: dict[str, str],
+        support: dict[str, str],
         answers: list[str],
         scratch: bool,
-        skip: list[str],
+        placeholders: bool,
+        skipped: dict[str, str],
     ) -> None:
-        for name, text in files.items():
-            Path(name).write_text(text, encoding="utf-8")
-        sys.path.append(str(Path.cwd()))  # last, so that a student's numpy.py shadows nothing
-        statements = self.read_cells(cells, skip)
-        waiting = needed(statements, answers, scratch)
-        seen: dict[str, list[tuple[Statement, Any]]] = {name: [] for name in answers}
-        after_cell = {}
+        own = {name: base64.b64decode(data) for name, data in files.items()}
+        for name, data in (own | {n: text.encode() for n, text in support.items()}).items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(data)
+        self.skipped = skipped
+        self.imports = Imports(placeholders, lambda: self.send("missing"))
+        self.imports.builtins |= {"display": print, "get_ipython": lambda: NoShell(self.imports)}
+        self.namespace["__builtins__"] = self.imports.builtins
+        statements = self.read_cells(cells)
+        dependencies = Dependencies(statements, answers)
+        # An earlier answer that is wrong gets a stand-in, so its troubles are not its callers'.
+        behind = {n: dependencies.behind([n], answers[:at]) for at, n in enumerate(answers)}
+        stars = [s for s in statements if s.is_import and ANY_NAME in s.defines]
+        self.send("work", {name: work_digest(behind[name] + stars, own) for name in answers})
+        definitions = self.run_all(dependencies.to_run(answers, scratch), answers)
+        self.imports.loading = False
+        self.doubts = {n: self.unloaded(n, behind[n], statements, answers) for n in answers}
+        faulty = (s for s in statements if s.fault and not s.text.startswith("get_ipython"))
+        faults = [f"The code at `{s.opening}` {s.fault}." for s in faulty]
+        self.send("loaded", definitions, is_tidy(statements), faults, [*self.imports.files_run])
+
+    def run_all(self, waiting: list[Statement], answers: list[str]) -> dict[str, list[int]]:
+        """Run the statements. Return, for each answer, the cell of each distinct definition."""
+        cells: dict[str, dict[str, int]] = {name: {} for name in answers}
         # Cells may be out of order, so what lacks a name is tried again for as long as that helps.
         last_try = False
         while waiting:
             postponed = []
             for statement in waiting:
                 before = {name: self.namespace.get(name) for name in answers}
-                if not self.run(statement, skip, last_try):
+                if not self.run(statement, last_try):
                     postponed.append(statement)
                 for name in answers:
-                    if callable(now := self.namespace.get(name)) and now is not before[name]:
-                        seen[name].append((statement, now))
-                after_cell[statement.cell] = dict(self.namespace)
+                    now = self.namespace.get(name)
+                    if callable(now) and now is not before[name] and not statement.is_stub:
+                        cells[name][statement.text] = statement.cell
             waiting, last_try = postponed, len(postponed) == len(waiting)
-        self.final = dict(self.namespace)
-        counts = {}
-        for name, found in seen.items():
-            written = [pair for pair in found if not pair[0].is_stub] or found
-            distinct = list({statement.text: (statement, f) for statement, f in written}.values())
-            self.versions[name] = [
-                bindings | {name: function}
-                for statement, function in reversed(distinct)
-                for bindings in self.surroundings(after_cell[statement.cell], answers)
-            ][:MAX_VERSIONS]
-            counts[name] = [len(distinct), len(self.versions[name])]
-        self.send("loaded", counts, is_tidy(statements))
+        return {name: list(found.values()) for name, found in cells.items()}
 
-    def surroundings(self, then: dict[str, Any], answers: list[str]) -> list[dict[str, Any]]:
-        """A later cell may reuse a name that an answer needs, so offer its earlier value too."""
-        earlier = {k: v for k, v in then.items() if v is not self.final.get(k) and k not in answers}
-        shadowed = (k for k, v in self.final.items() if k[:1] != "_" and not callable(v))
-        earlier |= {k: getattr(builtins, k) for k in shadowed if hasattr(builtins, k)}
-        return [earlier, {}] if earlier else [{}]
+    def unloaded(
+        self, name: str, needed: list[Statement], statements: list[Statement], answers: list[str]
+    ) -> str:
+        """Say what an answer needs that did not load, or return "" if all of it did."""
+        faulty = [statement for statement in needed if statement.fault]
+        names = {name}.union(*(statement.reads.difference(answers) for statement in needed))
+        unbound = names.difference(self.namespace, self.imports.builtins)
+        # Code whose names cannot be known may have given what is missing, or replaced a stub.
+        if unbound or all(statement.is_stub for statement in needed if name in statement.defines):
+            if self.imports.failed_star:
+                return self.imports.failed_star
+            unknown = (s for s in statements if s.fault and ANY_NAME in s.defines)
+            faulty += [s for s in unknown if unbound or s.is_import or "run_line_magic" in s.text]
+        return next((f"the code at `{s.opening}` {s.fault}." for s in faulty), "")
 
-    def call(self, name: str, args: list[Any], helpers: list[str], choices: dict[str, int]) -> None:
-        if self.in_force != (name, choices):
-            self.in_force = (name, choices)
-            self.namespace.update(self.final)
-            for answer, versions in self.versions.items():
-                if versions:
-                    version = versions[choices.get(answer, 0)]
-                    self.namespace.update(version if answer == name else {answer: version[answer]})
+    def is_students(self, frame: FrameType) -> bool:
+        return frame.f_builtins is self.imports.builtins
+
+    def call(self, name: str, args: list[Any], helpers: list[str]) -> None:
         stand_ins = {helper: self.stand_in(helper, args) for helper in helpers}
-        self.send("outcome", call_in(self.namespace, name, args, stand_ins))
+        self.imports.lacked = ""
+        outcome = call_in(
+            self.namespace, name, args, stand_ins, lambda e: doubt_about(e, self.is_students)
+        )
+        outcome.doubt = self.imports.lacked or self.doubts[name] or outcome.doubt
+        self.send("outcome", outcome)
 
     def stand_in(self, helper: str, case: list[Any]) -> Callable[..., Any]:
         def brief(value: Any) -> Any:
@@ -172,17 +192,18 @@ class Student:
 
 def serve(requests: int, replies: int) -> None:
     """Answer the grader on these file descriptors, in the current folder, until it hangs up."""
-    student = Student(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+    host = Host(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
     sys.stdin = io.StringIO()
+    sys.dont_write_bytecode = True
     scratch = str(Path.cwd())
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], scratch), MPLBACKEND="Agg")
     for module in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
         del sys.modules[module]
     os.write(replies, READY)
-    student.serve()
+    host.serve()
 
 
 def end_with(parent: int) -> None:

@@ -1,0 +1,44 @@
+"""Reasons to hold an answer that running it cannot show: its saved check, and unread files."""
+
+import re
+from pathlib import Path
+
+from autograder.checker.portability import squeezed_code, stamp_of
+from autograder.checker.report import Report
+from autograder.grading.submission import Cell, start_of
+
+
+def text_of(path: Path) -> str:
+    return start_of(path).decode(errors="replace")
+
+
+def has_stamp(code: str, name: str, stamp: str) -> bool:
+    """Say whether squeezed code still holds the function that was stamped."""
+    length = re.match(r"\d{1,9}(?=:)", stamp)
+    starts = (found.start() for found in re.finditer(rf"def{name}\(", code))
+    return not length or any(stamp_of(code[at : at + int(length[0])]) == stamp for at in starts)
+
+
+def passed_for_the_student(name: str, cells: list[Cell], scripts: list[Path]) -> str:
+    """Give a reason if a saved check passed an answer, unless its code has surely changed since."""
+    stamps = [cell.passed[name] for cell in cells if name in cell.passed]
+    if not stamps:
+        return ""
+    code = squeezed_code("\n".join([*(cell.source for cell in cells), *map(text_of, scripts)]))
+    if any(has_stamp(code, name, stamp) for stamp in stamps):
+        return "the check that is saved in the notebook passed it, but the same check fails here."
+    return ""
+
+
+def in_unread_file(report: Report, code: list[str], unread: list[Path]) -> str:
+    """Give a reason if a file that was not run may hold a better answer."""
+    definition = rf"(?m)^(?:def +{report.name}\b|{report.name} *=).*(?:\n(?:[\s#)].*|$))*"
+    known = squeezed_code("\n".join(code))
+    for path in unread:
+        found = map(squeezed_code, re.findall(definition, text_of(path)))
+        differs = any(
+            text not in known and "raiseNotImplementedError" not in text for text in found
+        )
+        if differs or (not report.written and path.suffix != ".py"):
+            return f"the answer may be in {path.name}, which was not run."
+    return ""
