@@ -143,7 +143,8 @@ def mutants(function: Callable[..., Any]) -> list[str]:
 def network(rng: np.random.Generator, layers: int = 0, scale: float = 1) -> dict[str, Any]:
     sizes = rng.integers(1, 7, layers or rng.integers(2, 9)).tolist()
     thetas = [scale * rng.normal(0, 0.7, (t, s + 1)) for s, t in pairwise(sizes)]
-    m, lam = int(rng.integers(1, 12)), float(rng.choice([0, 1, 10 ** rng.uniform(-3, 2)]))
+    m = int(rng.integers(1, 2501 if rng.random() < 0.02 else 12))
+    lam = float(rng.choice([0, 1, 10 ** rng.uniform(-6, 3)]))
     X, Y = rng.normal(size=(m, sizes[0])), rng.integers(0, 2, (m, sizes[-1])).astype(float)
     activations = forward(thetas, X)
     found = {"sizes": sizes, "thetas": thetas, "w": unroll(thetas), "X": X, "Y": Y, "m": m}
@@ -202,7 +203,7 @@ def vectors(rng: np.random.Generator) -> dict[str, Any]:
 
 def named_inputs(name: str, rng: np.random.Generator) -> dict[str, Any]:
     if name == "one_hot":
-        K = int(rng.integers(1, 20))
+        K = int(rng.integers(1, 301))
         return {"labels": rng.integers(0, K, rng.integers(1, 30)), "num_classes": K}
     if name in ("numerical_gradient", "gradient_error"):
         return vectors(rng)
@@ -275,6 +276,10 @@ def same_outcome(mutant: Callable[..., Any]) -> bool:
         )
         if not reached <= 1.1 * best:
             return False
+    small = ([64, 5, 10], images[:20], np.eye(10)[labels[:20]], 0.1)
+    first, again, other = (mutant(*small, seed) for seed in (1, 1, 2))
+    if not alike(again, first) or alike(other, first, atol=1e-3):
+        return False
     thetas = mutant([64, 25, 10], images, np.eye(10)[labels], 0.5, 0)
     return bool(np.mean(forward(thetas, held_out)[-1].argmax(axis=1) == held_out_labels) >= 0.96)
 

@@ -1,19 +1,22 @@
 """What reports say, whom a mistake is charged to, and what students are never shown."""
 
 import ast
+import re
 import sys
 from functools import partial
 
 import numpy as np
 import pytest
-from answers import corpus, right
+from answers import corpus, edited, right
 from answers.judging import ASSIGNMENT, checked, graded, hidden, notebook, visible
 
 from autograder.checker.calls import call_in
 from autograder.checker.codec import decode, encode, pack, unpack
 from autograder.checker.given import Tally
 from autograder.checker.judge import Judge
+from autograder.checker.suite import UNCHANGED
 from autograder.checker.values import entries
+from autograder.exercises.cases.cost import LARGE
 from autograder.exercises.references import references
 from autograder.notebooks.support import checker_source, support_file
 from autograder.settings import Settings
@@ -183,6 +186,73 @@ def test_a_property_is_not_lost_for_another_propertys_mistake():
     assert report.lost == ["Right when λ > 0"]
 
 
+def edit_of(function, old, new):
+    return notebook(**{function: edited(right(function)[0], f"{old} => {new}")})
+
+
+PRODUCT = "np.log(np.prod(h**Y * (1 - h) ** (1 - Y)))"
+SLIPS = [
+    ("cost", "np.sum(Y * np.log(h) + (1 - Y) * np.log(1 - h))", PRODUCT, LARGE),
+    ("cost", "lam, m)", "lam * (lam > 1e-5), m)", "Right when λ > 0"),
+    ("penalty", "[:, 1:]", "", "Right with any bias weights"),
+    ("one_hot", "labels]", "labels.astype('uint8')]", "Right when some classes do not occur"),
+    ("gradients", "len(thetas)", "2", "Right at any depth"),
+    ("gradients", "lam / m", "lam / min(m, 1000)", LARGE),
+    ("train", "(sizes, seed)", "(sizes, 0)", "Trains from the weights that the seed decides"),
+    ("train", "Y, lam),", "Y, lam / 2),", "Brings J close to its minimum, for any sizes and λ"),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "lost"), SLIPS)
+def test_a_small_slip_costs_one_property(function, old, new, lost):
+    assert graded(function, edit_of(function, old, new), stand_ins=False)[0].lost == [lost]
+
+
+def test_gradients_that_fail_every_batch_earn_only_the_one_example():
+    [report] = graded("gradients", edit_of("gradients", ".T @ a", ".T * a"))
+    assert set(report.worth) - set(report.lost) == {"Right for one example, with λ = 0", UNCHANGED}
+    assert (report.points, report.maximum) == (0.5, 4)
+
+
+SPECIAL_CASES = {
+    "forward": lambda thetas, X: len(X) == 1 or len(thetas) == 1,
+    "penalty": lambda thetas, lam, m: m == 1 or lam == 0 or len(thetas) == 1,
+    "cost": lambda thetas, X, Y, lam: len(X) == 1 or len(thetas) == 1,
+    "deltas": lambda thetas, activations, Y: len(Y) == 1 or len(thetas) == 1,
+    "gradients": lambda thetas, activations, deltas, lam: len(deltas[0]) == 1 or len(thetas) == 1,
+    "stable_cost": lambda thetas, X, Y, lam: len(X) == 1 or len(thetas) == 1,
+    "objective": lambda w, sizes, X, Y, lam: len(X) == 1,
+    "softmax_cross_entropy": lambda Z, Y: 1 in Z.shape,
+}
+
+
+@pytest.mark.parametrize(("function", "is_special"), SPECIAL_CASES.items())
+def test_special_cases_alone_earn_under_a_fifth(function, is_special):
+    report = checked(function, spoiled(function, lambda r, *args: r if is_special(*args) else None))
+    assert report.points < report.maximum / 5
+
+
+def test_a_result_that_is_shared_between_calls_is_explained():
+    shared = {}
+    report = checked("sigmoid", spoiled("sigmoid", lambda a, z: shared.setdefault(encode(z), a)))
+    assert report.lost == ["Right for a vector"]
+    assert len(report.remarks) == 1 and "Two calls returned the same array" in report.remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("function", "old", "new", "size"),
+    [
+        ("gradients", "lam / m", "lam / min(m, 1000)", r"\(shape \(2\d\d\d, 1\)\)"),
+        ("forward", "in thetas", "in thetas[:20]", r"\([23]\d items\)"),
+        ("numerical_gradient", "range(len(w))", "range(len(w))[:99]", r"\(shape \([23]\d\d,\)\)"),
+    ],
+)
+def test_a_large_failing_input_is_shown_in_brief_with_its_size(function, old, new, size):
+    shown = "\n".join(checked(function, edit_of(function, old, new)).evidence)
+    assert re.search(size, shown)
+    assert shown.count("\n") < 60 and max(map(len, shown.split("\n"))) <= 100
+
+
 @pytest.mark.parametrize("function", [name for name in ASSIGNMENT if name != "train"])
 def test_nothing_of_a_hidden_case_reaches_a_report(function):
     answer = references(ASSIGNMENT[function], [function])[function]
@@ -190,9 +260,9 @@ def test_nothing_of_a_hidden_case_reaches_a_report(function):
     unseen -= {encode(case.args) for case in visible(ASSIGNMENT[function])[function].cases}
 
     def telltale(*args):
-        if encode(args) in unseen:
-            print("SECRET", args)
-            raise ValueError(f"SECRET {args}")
+        if (given := encode(args)) in unseen:
+            print("SECRET", given)
+            raise ValueError(f"SECRET {given}")
         return answer(*args)
 
     [report] = graded(function, {function: telltale})

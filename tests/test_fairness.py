@@ -1,13 +1,16 @@
 """Right answers earn full marks in any style, and answers that do no work earn nothing."""
 
 import random
+from functools import partial
 
 import numpy as np
 import pytest
 from answers import corpus, right
 from answers.judging import ASSIGNMENT, SEEDS, checked, graded, hidden, notebook, visible
 
+from autograder.checker.calls import call_in
 from autograder.checker.codec import encode
+from autograder.checker.expectations import Classifies, Minimises
 from autograder.checker.given import cost_and_gradients
 from autograder.exercises.references import references
 from autograder.notebooks.answers import stub
@@ -33,14 +36,23 @@ def test_the_reference_earns_full_marks_with_no_advice(function):
     assert (report.lost, report.remarks) == ([], [])
 
 
+def used_by(name, sources):
+    """Return an answer's source, and that of each earlier answer that it may reach."""
+    earlier = list(sources)[: list(sources).index(name)]
+    return sources[name], *(used_by(other, sources) for other in earlier if other in sources[name])
+
+
 @pytest.mark.parametrize("assignment", assignments())
 def test_right_answers_can_be_mixed(assignment):
-    rng = random.Random(0)
+    rng, tried = random.Random(0), set()
     for _ in range(3 if assignment == "training" else 15):
-        namespace = notebook(**{name: rng.choice(right(name)) for name in visible(assignment)})
-        for name in visible(assignment):
-            report = checked(name, namespace)
-            assert not report.lost, report
+        sources = {name: rng.choice(right(name)) for name in visible(assignment)}
+        namespace = notebook(**sources)
+        for name in sources:
+            if (mixture := used_by(name, sources)) not in tried:
+                tried.add(mixture)
+                report = checked(name, namespace)
+                assert not report.lost, report
 
 
 def test_a_warning_earns_advice_and_costs_nothing():
@@ -50,13 +62,31 @@ def test_a_warning_earns_advice_and_costs_nothing():
     assert "Advice, at no cost in points" in str(report) and "overflow" in str(report)
 
 
+def test_training_may_loop_over_the_examples_and_run_for_a_thousand_iterations():
+    def one_by_one(thetas, X, Y, lam):
+        each = [cost_and_gradients(thetas, X[[i]], Y[[i]], lam / len(X)) for i in range(len(X))]
+        costs, slopes = zip(*each, strict=True)
+        return np.mean(costs), [np.mean(layer, axis=0) for layer in zip(*slopes, strict=True)]
+
+    namespace = notebook(train=right("train")[0].replace("100", "1000"))
+    namespace["cost_and_gradients"] = one_by_one
+    for case in hidden("training", 0)["train"]:
+        if not isinstance(case.expectation, Classifies):  # the digits are slow in this style
+            call = partial(call_in, namespace, "train", stand_ins={})
+            assert case.expectation.flaw(call(case.args), case.args, call) == ""
+
+
 def test_training_ends_far_below_its_ceiling_from_any_start():
     for seed in SEEDS:
         start = right("initial_weights")[seed % len(right("initial_weights"))]
         train = notebook(initial_weights=start, train=right("train")[1])["train"]
-        for case in hidden("training", seed)["train"][:2]:
-            reached = cost_and_gradients(train(*case.args), *case.args[1:4])[0]
-            assert reached <= 0.94 * case.expectation.ceiling
+        for case in hidden("training", seed)["train"]:
+            if isinstance(case.expectation, Minimises):
+                reached = cost_and_gradients(train(*case.args), *case.args[1:4])[0]
+                # One hidden unit is allowed 2% above the reference, and any other network 10%.
+                assert (
+                    reached <= (0.982 if case.args[0][1] == 1 else 0.94) * case.expectation.ceiling
+                )
 
 
 @pytest.mark.parametrize("function", ASSIGNMENT)

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from answers import corpus, right
-from answers.judging import ASSIGNMENT, SEEDS, checked, graded, notebook, visible
+from answers.judging import ASSIGNMENT, checked, graded, notebook, visible
 
 from autograder.checker.suite import MUTATES, UNCHANGED
 from autograder.exercises.suites import hints
@@ -28,12 +28,12 @@ inf-minus-inf log-of-softmax
 @pytest.mark.parametrize("answer", WRONG, ids=str)
 def test_a_wrong_answer_loses_points_and_gets_its_own_name(answer):
     namespace = notebook(**{answer.function: answer.source})
-    # Names come from the visible cases alone, and training again for each seed is slow.
-    seeds = SEEDS[:2] if answer.function == "train" else SEEDS
-    for report in graded(answer.function, namespace, seeds, stand_ins=False):
-        assert report.points < report.maximum
-        assert set(report.mistakes) == answer.mistakes, report
-        assert report.evidence
+    # Evidence comes from a visible case, and hidden cases give no points back. So what holds in
+    # one course holds in all.
+    [report] = graded(answer.function, namespace, stand_ins=False)
+    assert report.points < report.maximum
+    assert set(report.mistakes) == answer.mistakes, report
+    assert report.evidence
 
 
 def test_the_corpus_has_every_named_mistake():

@@ -117,6 +117,26 @@ class Fails:
         return "" if self.expectation.flaw(outcome, args, call) else "it holds"
 
 
+@record
+@dataclass
+class Fresh:
+    """A second call gives the same result in new arrays. Other cases say whether it is right."""
+
+    def flaw(self, outcome: Outcome, args: list[Any], call: Call) -> str:
+        if outcome.error:
+            return ""
+        again = call(args)
+        if again.reused:
+            return (
+                "Two calls returned the same array or list, so a change to one result would "
+                "change the other. Make a new result in each call."
+            )
+        first, second = entries(outcome.value), entries(again.value)
+        if first.size != second.size or Close(first, rtol=1e-5, atol=1e-5).misses(second).any():
+            return "A second call with the same arguments gave another result."
+        return ""
+
+
 class AboutWeights:
     """Expects a list of weight matrices for the layer sizes that are the first argument."""
 
@@ -188,6 +208,22 @@ class Seeded(AboutWeights):
         other = call([*args[:-1], args[-1] + 1])
         if other.error or not same.flaw(other, args, call):
             return "A call with another seed did not give other weights."
+        return ""
+
+
+@record
+@dataclass
+class Reseeded(AboutWeights):
+    """The last argument is a seed, and this other one gives plainly different weights."""
+
+    seed: int
+
+    def flaw_in(self, thetas: list[np.ndarray], args: list[Any], call: Call) -> str:
+        other = call([*args[:-1], self.seed])
+        if other.error:
+            return f"With the seed {self.seed}, it failed: {other.error}"
+        if not Close(thetas, rtol=0, atol=1e-3).flaw(other, args, call):
+            return f"The seeds {args[-1]} and {self.seed} gave the same weights."
         return ""
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autograder.checker.codec import record
+from autograder.checker.values import show
 
 
 def two_layers(thetas: list[np.ndarray], X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +58,8 @@ class Ripples:
         return float(np.sin(self.directions @ np.ravel(w)).sum())
 
     def __str__(self) -> str:
-        return f"lambda w: np.sin({self.directions.tolist()} @ w).sum()"
+        rows = show(self.directions) if self.directions.size > 48 else self.directions.tolist()
+        return f"lambda w: np.sin({rows} @ w).sum()"
 
 
 @record

@@ -1,6 +1,7 @@
 """Reduces whatever a function returns to plain data, and writes values out for people."""
 
 import numbers
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -107,9 +108,12 @@ def show(value: Any) -> str:
     if isinstance(value, Opaque):
         return value.description
     if isinstance(value, list):
-        items = [show(item) for item in value[:8]] + ["..."] * (len(value) > 8)
+        is_sizes = all(isinstance(item, int) for item in value)
+        if len(value) > 8 and not is_sizes:
+            return f"{show([*value[:2], '...', value[-1]])} ({len(value)} items)"
+        items = [show(item) for item in value]
         if not any("[" in item for item in items):
-            return "[" + ", ".join(items) + "]"
+            return textwrap.fill("[" + ", ".join(items) + "]", 62, subsequent_indent=" ")
         return "[" + ",\n".join(items).replace("\n", "\n ") + "]"
     if not isinstance(value, np.ndarray):
         return str(value)
@@ -119,4 +123,6 @@ def show(value: Any) -> str:
     text = np.array2string(
         np.asarray(value), 62, separator=", ", formatter=digits, threshold=48, edgeitems=2
     )
+    if value.size > 48:  # only its corners are shown, and its size may be what matters
+        text += f" (shape {value.shape})"
     return text if value.dtype != np.float32 else f"{text} (float32)"

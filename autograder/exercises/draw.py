@@ -1,6 +1,7 @@
 """Random inputs on which different mistakes give different results."""
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,13 @@ from solutions.cost import forward
 SHALLOW = [([2, 3, 2], 3), ([3, 3, 3], 3), ([1, 1, 1], 1), ([4, 2, 1], 5), ([3, 5, 4], 1)]
 DEEP = [([2, 2], 3), ([2, 3, 2, 2], 3), ([3, 3, 3, 3], 4), ([4, 1, 5, 3, 2], 6)]
 
+# The ends of the ranges that the exercise pages state.
+LEAST_LAM, MOST_LAM = 1e-6, 1e3
+MOST_EXAMPLES, MOST_UNITS, MOST_MATRICES = 2500, 300, 30
+LONG = 1000  # rows, above which an array is made of runs
+
+Problem = tuple[list[np.ndarray], np.ndarray, np.ndarray]  # thetas, X and Y
+
 
 class Draw:
     def __init__(self, name: str, seed: int | None = None) -> None:
@@ -22,20 +30,45 @@ class Draw:
     def size(self, low: int, high: int) -> int:
         return int(self.rng.integers(low, high + 1))
 
+    def extreme(self, low: int, high: int, hidden: int) -> int:
+        """Return a size near the top of its range or, for a hidden case, one just under `hidden`.
+
+        Grading runs the visible cases too, so the hidden ones need not pay for such sizes again.
+        """
+        return self.size(low, high) if self.visible else self.size(hidden - 2, hidden)
+
+    def many(self) -> int:
+        """Return a large number of examples. It is odd, so that batches leave a remainder."""
+        return self.extreme(2100, MOST_EXAMPLES - 1, hidden=25) | 1
+
+    def wide(self) -> int:
+        """Return a large number of units or classes, more than a byte can count."""
+        return self.extreme(260, MOST_UNITS, hidden=16)
+
     def number(self, low: float, high: float) -> float:
         return round(float(self.rng.uniform(low, high)), 2)
 
     def numbers(self, *shape: int, reach: float = 1.5) -> np.ndarray:
         """Return numbers of either sign. A few are kept to one decimal, and are never 0."""
+        if shape[0] > LONG:
+            return self.in_runs(self.numbers(40, *shape[1:], reach=reach), shape[0])
+        if math.prod(shape) > 200:  # only 30 different values, which compress well
+            return self.signs(*shape) * (self.rng.integers(1, 16, shape) * reach / 15).round(3)
         if math.prod(shape) > 12:
             return self.rng.uniform(-reach, reach, shape)
         return self.signs(*shape) * self.rng.uniform(0.1, reach, shape).round(1)
+
+    def in_runs(self, rows: np.ndarray, m: int) -> np.ndarray:
+        """Stretch rows to m by repeating each, so that a case and its result compress well."""
+        return rows[np.sort(self.rng.integers(0, len(rows), m))]
 
     def signs(self, *shape: int) -> np.ndarray:
         return self.rng.choice([-1.0, 1.0], shape)
 
     def bits(self, *shape: int) -> np.ndarray:
         """Return 0s and 1s, about half of each."""
+        if shape[0] > LONG:
+            return self.in_runs(self.bits(40, *shape[1:]), shape[0])
         return self.rng.permutation(np.arange(math.prod(shape)) % 2).reshape(shape).astype(float)
 
     def fractions(self, *shape: int) -> np.ndarray:
@@ -51,7 +84,23 @@ class Draw:
 
     def deep(self) -> list[tuple[list[int], int]]:
         """Return (sizes, m) for networks with no hidden layer, or several."""
-        return [*DEEP, ([self.size(2, 5) for _ in range(self.size(6, 8))], self.size(7, 12))]
+        return [*DEEP, (self.many_layers(2, 3), self.size(3, 5))]
+
+    def many_layers(self, low: int, high: int) -> list[int]:
+        """Return the sizes of a very deep network, with low to high units in each layer."""
+        return [self.size(low, high) for _ in range(self.extreme(22, MOST_MATRICES + 1, hidden=8))]
+
+    def large(self) -> list[tuple[list[int], int]]:
+        """Return (sizes, m) with many examples, many hidden units, then many inputs and outputs.
+
+        Each is narrow in every other way, because students download the cases.
+        """
+        wide = self.wide()
+        return [([1, 2, 2], self.many()), ([2, wide, 1], 2), ([wide, 1, self.wide()], 2)]
+
+    def long_shapes(self) -> list[tuple[int, ...]]:
+        """Return the shapes of a long vector and a wide matrix, for a function of each entry."""
+        return [(self.many(),), (2, self.wide())]
 
     def thetas(self, sizes: list[int], bias: bool = True) -> list[np.ndarray]:
         """Return weights small enough that no unit saturates."""
@@ -64,9 +113,19 @@ class Draw:
                 theta[:, 0] = 0
         return thetas
 
-    def problem(self, sizes: list[int], m: int) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+    def problem(self, sizes: list[int], m: int) -> Problem:
         """Return thetas, X and Y."""
         return self.thetas(sizes), self.numbers(m, sizes[0]), self.bits(m, sizes[-1])
+
+    def penalised(self) -> Iterator[tuple[Problem, float]]:
+        """Yield problems with one hidden layer, each with a λ, from the whole of its range."""
+        for sizes, m in self.shallow():
+            yield self.problem(sizes, m), self.lam()
+        yield self.problem([2, 2, 1], 5), MOST_LAM
+        # Large weights on small inputs leave the loss as it was, and make a tiny λ show in J.
+        thetas, X, Y = self.problem([3, 2, 2], 3)
+        thetas[0][:, 1:] *= 1000
+        yield (thetas, X / 1000, Y), LEAST_LAM
 
     def passed_forward(
         self, sizes: list[int], m: int

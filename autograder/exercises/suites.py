@@ -8,9 +8,9 @@ from importlib import import_module, resources
 from typing import Any
 
 from autograder.checker.codec import encode
-from autograder.checker.expectations import Close, Expectation, Fails
+from autograder.checker.expectations import Close, Expectation, Fails, Fresh
 from autograder.checker.suite import MUTATES, Case, Hint, Signature, Suite
-from autograder.checker.values import plain
+from autograder.checker.values import describe, plain
 from autograder.exercises.cases import Exercise
 from autograder.exercises.draw import Draw
 from autograder.exercises.mistakes import RIGHT, Mistakes
@@ -47,7 +47,7 @@ def points(assignment: str, name: str, settings: Settings) -> dict[str, float]:
 def cases(assignment: str, name: str, seed: int | None = None) -> list[Case]:
     """Return the visible cases or, given a course's seed, the hidden ones."""
     declared, reference = exercise(assignment, name), references(assignment, [name])[name]
-    return [
+    found = [
         Case(
             [declared.properties[key][1] for key in call.tests],
             call.args,
@@ -55,6 +55,12 @@ def cases(assignment: str, name: str, seed: int | None = None) -> list[Case]:
         )
         for call in declared.inputs(Draw(name, seed))
     ]
+    first, sign = found[0], found[0].expectation
+    # A number cannot be changed in place, so only arrays and lists need to be new on each call.
+    is_number = isinstance(sign, Close) and describe(sign.value) == "a number"
+    if seed is None and not is_number:
+        found.append(Case(first.properties, first.args, Fresh()))
+    return found
 
 
 @cache

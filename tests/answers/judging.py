@@ -3,6 +3,7 @@
 import linecache
 from functools import cache, partial
 from itertools import pairwise
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,11 @@ from . import right
 
 SEEDS = range(20)
 ASSIGNMENT = {name: assignment for assignment in assignments() for name in functions(assignment)}
+
+
+@cache
+def compiled(source: str, cell: str) -> CodeType:
+    return compile(source, cell, "exec")
 
 
 @cache
@@ -47,7 +53,7 @@ def notebook(**answers: str) -> dict[str, Any]:
             source.splitlines(True),
             cell,
         )  # as IPython does
-        exec(compile(source, cell, "exec"), namespace)
+        exec(compiled(source, cell), namespace)
     return namespace
 
 

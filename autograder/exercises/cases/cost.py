@@ -2,10 +2,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from autograder.exercises.cases import Input, Inputs, exercise
-from autograder.exercises.draw import Draw
+from autograder.exercises.draw import LEAST_LAM, MOST_LAM, Draw
 
 SHALLOW = "Right with one hidden layer"
 ANY_DEPTH = "Right at any depth"
+LARGE = "Right for thousands of examples, or hundreds of units"
 
 
 def ordinary_logits(draw: Draw) -> Inputs:
@@ -16,6 +17,9 @@ def ordinary_logits(draw: Draw) -> Inputs:
     yield Input("vector", draw.numbers(40, reach=30))
     for shape in [(2, 3), (3, 3), (1, 4), (4, 1), (draw.size(5, 9), draw.size(3, 4))]:
         yield Input("matrix", draw.numbers(*shape, reach=6))
+    long, wide = draw.long_shapes()
+    yield Input("vector", draw.numbers(*long, reach=6))
+    yield Input("matrix", draw.numbers(*wide, reach=6))
 
 
 sigmoid = exercise(
@@ -33,43 +37,53 @@ def one_hot(draw: Draw) -> Inputs:
         return Input(tests, np.array(labels, dtype=np.int32), K)
 
     yield call("full", [2, 0, 1, 2], 3)
-    for m, K in [(4, 4), (5, 2), (draw.size(15, 30), draw.size(11, 14))]:
+    for m, K in [(4, 4), (5, 2), (draw.size(25, 30), draw.size(21, 24)), (draw.many(), 3)]:
         yield call("full", draw.rng.permutation(np.arange(m) % K), K)
     yield call("sparse", [0, 1], 3)
     K = draw.size(6, 12)
     yield call("sparse", draw.rng.integers(0, K - 1, 1), K)
     yield call("sparse", draw.rng.integers(2, K - 1, 9), K)
     yield call("sparse", [K - 1, 1, K - 1], K)
+    K = draw.wide()
+    yield call("sparse", [K - 1, *draw.rng.integers(0, K, 3)], K)
 
 
-@exercise(shallow=(1.75, SHALLOW), deep=(1, ANY_DEPTH))
+@exercise(shallow=(1.5, SHALLOW), deep=(1, ANY_DEPTH), large=(0.25, LARGE))
 def forward(draw: Draw) -> Inputs:
-    for tests, shapes in [("shallow", draw.shallow()), ("deep", draw.deep())]:
+    kinds = {"shallow": draw.shallow(), "deep": draw.deep(), "large": draw.large()}
+    for tests, shapes in kinds.items():
         for sizes, m in shapes:
             yield Input(tests, draw.thetas(sizes), draw.numbers(m, sizes[0]))
     yield Input("shallow", draw.thetas([2, 4, 3]), draw.numbers(8, 2, reach=10))
 
 
 @exercise(
-    plain=(0.5, "Right when the bias weights are zero"),
+    plain=(0.25, "Right when the bias weights are zero"),
     bias=(1, "Right with any bias weights"),
     deep=(0.25, ANY_DEPTH),
+    large=(0.25, LARGE),
 )
 def penalty(draw: Draw) -> Inputs:
     for sizes, m in draw.shallow():
         yield Input("plain", draw.thetas(sizes, bias=False), draw.lam(), m)
         yield Input("bias", draw.thetas(sizes), draw.lam(), m)
-    yield Input("plain", draw.thetas([2, 3, 2], bias=False), 0.0, 3)
+    for lam in (0.0, LEAST_LAM, MOST_LAM):
+        yield Input("plain", draw.thetas([2, 3, 2], bias=False), lam, 3)
     for sizes, m in draw.deep():
         yield Input("deep", draw.thetas(sizes, bias=False), draw.lam(), m)
+    for sizes, m in draw.deep()[::2]:
         yield Input("bias+deep", draw.thetas(sizes), draw.lam(), m)
+    for sizes, m in draw.large():
+        yield Input("large", draw.thetas(sizes, bias=False), draw.lam(), m)
 
 
-def ordinary_costs(draw: Draw) -> Inputs:
+def ordinary_costs(draw: Draw, large: str = "large") -> Inputs:
+    """Inputs for J. `large` is the property that the large ones test."""
     # Loose enough to allow the common habit of adding up to 1e-7 inside the logarithm.
     for sizes, m in draw.shallow():
         yield Input("plain", *draw.problem(sizes, m), 0.0, rtol=1e-5)
-        yield Input("penalty", *draw.problem(sizes, m), draw.lam(), rtol=1e-5)
+    for problem, lam in draw.penalised():
+        yield Input("penalty", *problem, lam, rtol=1e-5)
     # Outputs about 1e-4 from 0 and from 1, which show a coarse clip.
     thetas, X, Y = draw.problem([3, 2, 2], 7)
     thetas[-1] = np.c_[[9.0, -9.0], thetas[-1][:, 1:] / 5]
@@ -77,9 +91,17 @@ def ordinary_costs(draw: Draw) -> Inputs:
     yield Input("plain", thetas, X, Y, 0.0, rtol=1e-3)
     for sizes, m in draw.deep():
         yield Input("deep", *draw.problem(sizes, m), 0.0, rtol=1e-5)
+    for sizes, m in draw.deep()[::2]:
         yield Input("penalty+deep", *draw.problem(sizes, m), draw.lam(), rtol=1e-5)
+    for sizes, m in draw.large():
+        yield Input(large, *draw.problem(sizes, m), 0.0, rtol=1e-5)
+    for sizes, m in draw.large()[:2]:
+        yield Input(f"penalty+{large}", *draw.problem(sizes, m), draw.number(5, 20), rtol=1e-5)
 
 
 cost = exercise(
-    plain=(1.5, "Right when λ = 0"), penalty=(0.75, "Right when λ > 0"), deep=(0.5, ANY_DEPTH)
+    plain=(1.25, "Right when λ = 0"),
+    penalty=(0.75, "Right when λ > 0"),
+    deep=(0.5, ANY_DEPTH),
+    large=(0.25, LARGE),
 )(ordinary_costs)

@@ -8,6 +8,7 @@ from autograder.exercises.draw import Draw
 MODERATE = "Right for moderate logits"
 HUGE = "Right for huge logits, of either sign"
 MASKED = "Right when some logits are −inf"
+LARGE = "Right for thousands of examples, or hundreds of classes"
 
 
 def matrices(draw: Draw) -> Iterator[tuple[str, np.ndarray]]:
@@ -33,13 +34,16 @@ def matrices(draw: Draw) -> Iterator[tuple[str, np.ndarray]]:
         for row in Z:
             row[draw.rng.permutation(len(row))[: draw.size(1, len(row) - 1)]] = -np.inf
         yield tests, Z
+    for shape in [(draw.many(), 2), (2, draw.wide())]:
+        yield "large", draw.numbers(*shape, reach=5)
 
 
 @exercise(
-    moderate=(0.75, MODERATE),
+    moderate=(0.5, MODERATE),
     huge=(2, HUGE),
     masked=(0.5, MASKED),
     empty=(0.5, "Gives −inf for a row of nothing but −inf"),
+    large=(0.25, LARGE),
 )
 def logsumexp(draw: Draw) -> Inputs:
     for tests, Z in matrices(draw):
@@ -54,17 +58,18 @@ def logsumexp(draw: Draw) -> Inputs:
         yield Input(tests, Z, rtol=1e-10)
 
 
-@exercise(moderate=(0.75, MODERATE), huge=(1.5, HUGE), masked=(0.5, MASKED))
+@exercise(moderate=(0.5, MODERATE), huge=(1.5, HUGE), masked=(0.5, MASKED), large=(0.25, LARGE))
 def log_softmax(draw: Draw) -> Inputs:
     for tests, Z in matrices(draw):
         yield Input(tests, Z, atol=1e-9)
 
 
 @exercise(
-    moderate=(0.75, "Right for moderate logits, with one-hot targets"),
+    moderate=(0.5, "Right for moderate logits, with one-hot targets"),
     soft=(0.25, "Right when a target is spread over several classes"),
     huge=(1.25, HUGE),
     masked=(0.5, "Right when a logit is −inf and its target is 0"),
+    large=(0.25, LARGE),
 )
 def softmax_cross_entropy(draw: Draw) -> Inputs:
     for tests, Z in matrices(draw):
@@ -72,8 +77,10 @@ def softmax_cross_entropy(draw: Draw) -> Inputs:
         # The least likely class has the loss that is hardest to get.
         least = np.where(possible, Z, np.inf).argmin(axis=1)
         any_one = (draw.rng.random(Z.shape) * possible).argmax(axis=1)
-        for labels in (least, any_one):
+        for labels in {"huge": [least], "large": [any_one]}.get(tests, [least, any_one]):
             yield Input(tests, Z, np.eye(Z.shape[1])[labels], atol=1e-9)
+        if tests == "large":  # fractions would not compress
+            continue
         shares = draw.fractions(*Z.shape) ** 3 * possible  # cubed, so that some are tiny
         soft = "soft" if tests == "moderate" else f"soft+{tests}"
         yield Input(soft, Z, shares / shares.sum(axis=1, keepdims=True), atol=1e-9)

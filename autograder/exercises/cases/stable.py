@@ -31,7 +31,7 @@ def tail_logits(draw: Draw, dtype: str) -> list[np.ndarray]:
 
 
 def logits_and_targets(draw: Draw, dtype: str, also: str = "") -> Inputs:
-    for shape in SHAPES:
+    for shape in SHAPES if dtype == "float64" else SHAPES[1::2]:
         z, y = draw.numbers(*shape, reach=3), draw.bits(*shape)
         z.flat[2:4], y.flat[2:4] = 0, (0, 1)  # where the halves of a split by sign meet
         yield precise(also.lstrip("+") or "moderate", z, y, dtype)
@@ -43,7 +43,7 @@ def logits_and_targets(draw: Draw, dtype: str, also: str = "") -> Inputs:
 
 def soft_targets(draw: Draw) -> Inputs:
     # Absolute accuracy too, because σ(z) − y can come out close to 0.
-    for shape in SHAPES:
+    for shape in SHAPES[::2]:
         z = draw.numbers(*shape, reach=3)
         yield Input("soft", z, draw.fractions(*shape), rtol=1e-12, atol=1e-13)
     for z in tail_logits(draw, "float64"):
@@ -59,6 +59,8 @@ def both_tails(draw: Draw) -> Inputs:
     yield from logits_and_targets(draw, "float64")
     yield from logits_and_targets(draw, "float32", "+float32")
     yield from soft_targets(draw)
+    for shape in draw.long_shapes():
+        yield precise("moderate", draw.numbers(*shape, reach=3), draw.bits(*shape))
 
 
 @exercise(
@@ -70,7 +72,10 @@ def bce_clipped(draw: Draw) -> Inputs:
     for shape in SHAPES:
         yield Input("inside", draw.fractions(*shape), draw.bits(*shape), 1e-9, rtol=1e-6)
     yield Input("inside", draw.fractions(8), draw.fractions(8), 1e-9, rtol=1e-6)
-    for eps in (0.01, draw.number(0.1, 0.3), 1e-5, 1e-9):
+    for shape in draw.long_shapes():
+        a = abs(draw.numbers(*shape, reach=0.9))
+        yield Input("inside", a, draw.bits(*shape), 1e-9, rtol=1e-6)
+    for eps in (0.01, draw.number(0.41, 0.49), 1e-5, 1e-9):
         a = np.array([0, eps / 2, eps, 2 * eps, draw.number(0.4, 0.6)])
         a = np.tile([*a, *(1 - a)], (2, 1))
         yield Input("clipped", a, np.indices(a.shape)[0].astype(float), eps, rtol=1e-6)
@@ -84,7 +89,7 @@ def bce_clipped(draw: Draw) -> Inputs:
     huge=(0.5, "Finite and right for huge logits"),
 )
 def bce_piecewise(draw: Draw) -> Inputs:
-    for shape in SHAPES:
+    for shape in SHAPES[:-1] + draw.long_shapes():
         yield Input("middle", draw.numbers(*shape, reach=5), draw.bits(*shape), 10.0)
     yield Input("middle", np.append(0, draw.numbers(7, reach=5)), draw.fractions(8), 10.0)
     yield Input("middle", draw.numbers(40, reach=14), draw.bits(40), 15.0)
@@ -132,9 +137,9 @@ def stable_cost(draw: Draw) -> Inputs:
         thetas = [scale * theta + draw.fractions(*theta.shape) for theta in thetas]
         return Input(tests, thetas, X, Y, lam, rtol=1e-6)
 
-    yield from ordinary_costs(draw)
+    yield from ordinary_costs(draw, large="plain")
     for (sizes, m), scale in zip(draw.shallow(), [100, 1e3, 1e4, 1e6, 40, 1e3], strict=True):
         yield saturated("saturated", sizes, m, scale, 0.0)
     yield saturated("penalty+saturated", [3, 4, 2], 5, 300, draw.number(0.01, 0.05))
-    for sizes, m in draw.deep():
+    for sizes, m in draw.deep()[::2]:
         yield saturated("deep+saturated", sizes, m, 2e3, 0.0)
