@@ -39,6 +39,8 @@ class Close:
         ours, theirs = entries(self.value), entries(got)
         with np.errstate(all="ignore"):
             near = np.isfinite(ours) & (abs(theirs - ours) <= self.atol + self.rtol * abs(ours))
+        if near.all():  # the usual case, so it is spared the comparisons below
+            return ~near
         return ~(near | (theirs == ours) | (np.isnan(theirs) & np.isnan(ours)))
 
     def flaw(self, outcome: Outcome, args: list[Any], call: Call) -> str:

@@ -28,12 +28,12 @@ def cost_and_gradients(
     """Return J and its gradient, shaped like thetas, for a network with one hidden layer."""
     hidden, Z = two_layers(thetas, X)
     W1, W2 = (np.asarray(theta)[:, 1:] for theta in thetas)
-    softplus = np.logaddexp(0, Z)
+    softplus = np.maximum(Z, 0) + np.log1p(np.exp(-abs(Z)))  # faster than np.logaddexp
     total = np.sum(softplus - Y * Z) + lam / 2 * (np.vdot(W1, W1) + np.vdot(W2, W2))
     d3 = np.exp(Z - softplus) - Y
     d2 = d3 @ W2 * (hidden - hidden**2)
-    D1 = np.c_[d2.sum(0), d2.T @ X + lam * W1]
-    D2 = np.c_[d3.sum(0), d3.T @ hidden + lam * W2]
+    D1 = np.column_stack([d2.sum(0), d2.T @ X + lam * W1])
+    D2 = np.column_stack([d3.sum(0), d3.T @ hidden + lam * W2])
     return float(total / len(X)), [D1 / len(X), D2 / len(X)]
 
 

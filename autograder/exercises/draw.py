@@ -122,10 +122,13 @@ class Draw:
         for sizes, m in self.shallow():
             yield self.problem(sizes, m), self.lam()
         yield self.problem([2, 2, 1], 5), MOST_LAM
-        # Large weights on small inputs leave the loss as it was, and make a tiny λ show in J.
+        yield self.rescaled(1000), LEAST_LAM  # only large weights make so small a λ show in J
+
+    def rescaled(self, scale: float) -> Problem:
+        """Return a problem with its first weights times scale, and inputs that make up for it."""
         thetas, X, Y = self.problem([3, 2, 2], 3)
-        thetas[0][:, 1:] *= 1000
-        yield (thetas, X / 1000, Y), LEAST_LAM
+        thetas[0][:, 1:] *= scale
+        return thetas, X / scale, Y
 
     def passed_forward(
         self, sizes: list[int], m: int

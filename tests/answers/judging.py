@@ -3,7 +3,6 @@
 import linecache
 from functools import cache, partial
 from itertools import pairwise
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -24,11 +23,6 @@ from . import right
 
 SEEDS = range(20)
 ASSIGNMENT = {name: assignment for assignment in assignments() for name in functions(assignment)}
-
-
-@cache
-def compiled(source: str, cell: str) -> CodeType:
-    return compile(source, cell, "exec")
 
 
 @cache
@@ -53,7 +47,7 @@ def notebook(**answers: str) -> dict[str, Any]:
             source.splitlines(True),
             cell,
         )  # as IPython does
-        exec(compiled(source, cell), namespace)
+        exec(compile(source, cell, "exec"), namespace)
     return namespace
 
 

@@ -19,8 +19,11 @@ def deltas(draw: Draw) -> Inputs:
     yield Input("output", *draw.passed_forward([3, 2], 3))
     for sizes, m in draw.shallow():
         yield Input("shallow", *draw.passed_forward(sizes, m))
-    for sizes, m in draw.shallow()[1:4]:
+    for sizes, m in draw.shallow()[1:3]:
         yield Input("output", *draw.passed_forward(sizes[1:], m))
+    # Large inputs, which bring hidden activations close to 0 and to 1.
+    thetas = draw.thetas([2, 4, 3])
+    yield Input("shallow", thetas, forward(thetas, draw.numbers(8, 2, reach=8)), draw.bits(8, 3))
     for sizes, m in draw.deep()[1:]:
         yield Input("deep", *draw.passed_forward(sizes, m))
     for sizes, m in draw.large():

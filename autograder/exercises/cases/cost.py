@@ -55,6 +55,8 @@ def forward(draw: Draw) -> Inputs:
         for sizes, m in shapes:
             yield Input(tests, draw.thetas(sizes), draw.numbers(m, sizes[0]))
     yield Input("shallow", draw.thetas([2, 4, 3]), draw.numbers(8, 2, reach=10))
+    for scale in (1000, 0.001):
+        yield Input("shallow", *draw.rescaled(scale)[:2])
 
 
 @exercise(
@@ -67,11 +69,13 @@ def penalty(draw: Draw) -> Inputs:
     for sizes, m in draw.shallow():
         yield Input("plain", draw.thetas(sizes, bias=False), draw.lam(), m)
         yield Input("bias", draw.thetas(sizes), draw.lam(), m)
-    for lam in (0.0, LEAST_LAM, MOST_LAM):
-        yield Input("plain", draw.thetas([2, 3, 2], bias=False), lam, 3)
+    for lam, scale in [(0.0, 1), (LEAST_LAM, 1), (MOST_LAM, 1000)]:
+        yield Input(
+            "plain", [scale * theta for theta in draw.thetas([2, 3, 2], bias=False)], lam, 3
+        )
     for sizes, m in draw.deep():
         yield Input("deep", draw.thetas(sizes, bias=False), draw.lam(), m)
-    for sizes, m in draw.deep()[::2]:
+    for sizes, m in draw.deep()[::4]:
         yield Input("bias+deep", draw.thetas(sizes), draw.lam(), m)
     for sizes, m in draw.large():
         yield Input("large", draw.thetas(sizes, bias=False), draw.lam(), m)
@@ -91,7 +95,7 @@ def ordinary_costs(draw: Draw, large: str = "large") -> Inputs:
     yield Input("plain", thetas, X, Y, 0.0, rtol=1e-3)
     for sizes, m in draw.deep():
         yield Input("deep", *draw.problem(sizes, m), 0.0, rtol=1e-5)
-    for sizes, m in draw.deep()[::2]:
+    for sizes, m in draw.deep()[::4]:
         yield Input("penalty+deep", *draw.problem(sizes, m), draw.lam(), rtol=1e-5)
     for sizes, m in draw.large():
         yield Input(large, *draw.problem(sizes, m), 0.0, rtol=1e-5)

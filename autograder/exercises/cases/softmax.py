@@ -35,7 +35,7 @@ def matrices(draw: Draw) -> Iterator[tuple[str, np.ndarray]]:
             row[draw.rng.permutation(len(row))[: draw.size(1, len(row) - 1)]] = -np.inf
         yield tests, Z
     for shape in [(draw.many(), 2), (2, draw.wide())]:
-        yield "large", draw.numbers(*shape, reach=5)
+        yield "large", draw.numbers(*shape, reach=12)
 
 
 @exercise(

@@ -18,22 +18,24 @@ from solutions.stable import stable_cost
 SEED_GAP = 2**16 * 5**6
 
 
-def networks(draw: Draw) -> Iterator[tuple[str, list[int]]]:
-    # The number of examples plays no part here, so only the wide ones of the large are kept.
-    yield from (("shallow", sizes) for sizes, _ in draw.shallow() + draw.large()[1:])
-    yield from (("deep", sizes) for sizes, _ in draw.deep())
+def networks(draw: Draw) -> Iterator[tuple[str, list[np.ndarray], list[int]]]:
+    for tests, shapes in [("shallow", draw.shallow()), ("deep", draw.deep())]:
+        for sizes, _ in shapes:
+            yield tests, draw.thetas(sizes), sizes
+    for sizes, _ in draw.large()[1:]:  # the first is large only in its number of examples
+        yield "shallow", [1000 * theta for theta in draw.thetas(sizes)], sizes
 
 
 @exercise(shallow=(0.5, SHALLOW), deep=(0.25, ANY_DEPTH))
 def unroll(draw: Draw) -> Inputs:
-    for tests, sizes in networks(draw):
-        yield Input(tests, draw.thetas(sizes), rtol=1e-12)
+    for tests, thetas, _ in networks(draw):
+        yield Input(tests, thetas, rtol=1e-12)
 
 
 @exercise(shallow=(0.5, SHALLOW), deep=(0.25, ANY_DEPTH))
 def roll(draw: Draw) -> Inputs:
-    for tests, sizes in networks(draw):
-        yield Input(tests, training.unroll(draw.thetas(sizes)), sizes, rtol=1e-12)
+    for tests, thetas, sizes in networks(draw):
+        yield Input(tests, training.unroll(thetas), sizes, rtol=1e-12)
 
 
 @exercise(
@@ -134,6 +136,8 @@ def sharp_problems(draw: Draw) -> Iterator[tuple[np.ndarray, np.ndarray, float]]
     Y = draw.bits(8, 1)
     for lam in (draw.number(0.1, 0.15), 1e-3):
         yield 4 * Y - 2 + draw.numbers(8, 1) / 5, Y, lam
+    # Without a penalty, the weights stay finite only if the clusters overlap.
+    yield np.c_[[-2.0, 2] * 4] * draw.number(0.8, 1.2), np.c_[[1.0, 0, 0, 1, 0, 1, 0, 1]], 0.0
     # Each example is the only one of its class, so none can be left out.
     yield draw.numbers(7, 2), np.eye(7), draw.number(5, 20)
     # Many examples, of which only the last few have the second target.
