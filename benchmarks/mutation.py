@@ -8,6 +8,7 @@ import argparse
 import ast
 import copy
 import inspect
+import resource
 import signal
 import sys
 import time
@@ -20,6 +21,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import psutil
 from scipy.stats import kstest
 
 from autograder.checker.calls import call_in
@@ -211,7 +213,8 @@ def named_inputs(name: str, rng: np.random.Generator) -> dict[str, Any]:
         return logit_rows(name, rng)
     if name.startswith(("sigmoid", "bce", "output")):
         return elementwise(name, rng)
-    scale = rng.choice([1, 30, 1e3, 1e6]) if name == "stable_cost" else 1
+    scales = {"stable_cost": [1, 30, 1e3, 1e6], "objective": [1, 1, 1e-4]}
+    scale = rng.choice(scales.get(name, [1]))
     return network(rng, 3 if name == "objective" else 0, scale)
 
 
@@ -356,6 +359,8 @@ def main() -> int:
     parser.add_argument("functions", nargs="*", default=[*ASSIGNMENT, *CALLER])
     columns, total = ["caught", "hidden", "survived", "equivalent", "penalised"], Counter[str]()
     warnings.simplefilter("ignore")
+    # A mutant that takes a large seed for a size must get a MemoryError, as it would in the grader.
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**29,) * 2)
     print(f"{'':22}", *(f"{column:>10}" for column in columns))
     for target in [*parser.parse_args().functions, "total"]:
         counts = total if target == "total" else verdicts(target)

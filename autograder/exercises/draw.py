@@ -15,7 +15,7 @@ DEEP = [([2, 2], 3), ([2, 3, 2, 2], 3), ([3, 3, 3, 3], 4), ([4, 1, 5, 3, 2], 6)]
 
 # The ends of the ranges that the exercise pages state.
 LEAST_LAM, MOST_LAM = 1e-6, 1e3
-MOST_EXAMPLES, MOST_UNITS, MOST_MATRICES = 2500, 300, 30
+MOST_UNITS, MOST_MATRICES = 300, 30
 LONG = 1000  # rows, above which an array is made of runs
 
 Problem = tuple[list[np.ndarray], np.ndarray, np.ndarray]  # thetas, X and Y
@@ -39,7 +39,7 @@ class Draw:
 
     def many(self) -> int:
         """Return a large number of examples. It is odd, so that batches leave a remainder."""
-        return self.extreme(2100, MOST_EXAMPLES - 1, hidden=25) | 1
+        return self.extreme(2100, 2199, hidden=25) | 1  # just past a cap of 2,000 or 2,048
 
     def wide(self) -> int:
         """Return a large number of units or classes, more than a byte can count."""

@@ -37,7 +37,8 @@ def one_hot(draw: Draw) -> Inputs:
         return Input(tests, np.array(labels, dtype=np.int32), K)
 
     yield call("full", [2, 0, 1, 2], 3)
-    for m, K in [(4, 4), (5, 2), (draw.size(25, 30), draw.size(21, 24)), (draw.many(), 3)]:
+    many = draw.many() // 2  # fewer than elsewhere: a common slip here makes an m by m array
+    for m, K in [(4, 4), (5, 2), (draw.size(25, 30), draw.size(21, 24)), (many, 3)]:
         yield call("full", draw.rng.permutation(np.arange(m) % K), K)
     yield call("sparse", [0, 1], 3)
     K = draw.size(6, 12)
@@ -99,8 +100,10 @@ def ordinary_costs(draw: Draw, large: str = "large") -> Inputs:
         yield Input("penalty+deep", *draw.problem(sizes, m), draw.lam(), rtol=1e-5)
     for sizes, m in draw.large():
         yield Input(large, *draw.problem(sizes, m), 0.0, rtol=1e-5)
+    # Half as many examples this time, to keep the check quick for an answer that loops over them.
     for sizes, m in draw.large()[:2]:
-        yield Input(f"penalty+{large}", *draw.problem(sizes, m), draw.number(5, 20), rtol=1e-5)
+        problem = draw.problem(sizes, m // 2)
+        yield Input(f"penalty+{large}", *problem, draw.number(5, 20), rtol=1e-5)
 
 
 cost = exercise(
