@@ -11,33 +11,46 @@ from autograder.errors import CourseError, exit_status, plain_faults
 def book(args: argparse.Namespace) -> None:
     from autograder.book.build import build, serve
 
-    site = build(args.out)
+    site = build(args.out, Path())
     print(f"The book is at {site / 'index.html'}")
     if args.serve:
         serve(site, args.port)
 
 
 def practice(args: argparse.Namespace) -> None:
-    from autograder import course
+    from autograder.course.init import practice
 
-    course.practice(args.folder, args.book_url)
+    practice(args.folder, args.book_url)
     print(f"Start with {args.folder / 'cost' / 'cost.ipynb'}")
 
 
 def init(args: argparse.Namespace) -> None:
-    from autograder import course
+    from autograder.course.init import init
 
-    course.init(args.folder, args.book_url)
+    init(args.folder, args.book_url)
     print(f"The course is in {args.folder}. Give students the folders in its release/.")
 
 
-def update(args: argparse.Namespace) -> None:
-    from autograder import course
+def new(args: argparse.Namespace) -> None:
+    from autograder.course.new import new
 
-    if changed := course.update(Path()):
-        print(f"Updated {', '.join(changed)}. Grade again to bring the scores up to date.")
-    else:
+    folder = new(Path(), args.name)
+    print(f"Edit the files in {folder}, then run `backprop update` to make the notebooks.")
+
+
+def update(args: argparse.Namespace) -> None:
+    from autograder.course.update import update
+
+    updated = update(Path(), args.prefer)
+    if not updated.assignments:
         print("The notebooks are up to date.")
+        return
+    print(f"Updated {', '.join(updated.assignments)}. What it replaced is in {updated.backup}.")
+    print(
+        "Give students the new files in release/, and grade again to bring the scores up to date."
+    )
+    if updated.late_additions:
+        print(f"Work that is in already does not answer {', '.join(updated.late_additions)}.")
 
 
 def results_folder(args: argparse.Namespace) -> Path:
@@ -74,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="backprop", description="A course on backpropagation.")
     commands = top.add_subparsers(required=True, metavar="command")
 
-    command = commands.add_parser("book", help="build the book")
+    command = commands.add_parser("book", help="build the book or, in a course, that course's book")
     command.add_argument(
         "--out", type=Path, default=Path("_build/html"), metavar="DIR", help="default: _build/html"
     )
@@ -88,8 +101,18 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--book-url", default="", metavar="URL", help="for hints to link to")
         command.set_defaults(run=run)
 
+    command = commands.add_parser("new", help="start an assignment, or copy one of ours to edit")
+    command.add_argument("name", metavar="NAME", help="a new name, or one of ours such as cost")
+    command.set_defaults(run=new)
+
     command = commands.add_parser("update", help="remake this course's notebooks, keeping grades")
-    command.set_defaults(run=update)
+    clashes = command.add_mutually_exclusive_group()
+    for choice, whose in [("keep", "your"), ("discard", "the update's")]:
+        purpose = f"where you and the update changed the same cell, take {whose} version"
+        clashes.add_argument(
+            f"--{choice}-edits", dest="prefer", action="store_const", const=choice, help=purpose
+        )
+    command.set_defaults(run=update, prefer="")
 
     command = commands.add_parser("grade", help="grade an LMS download, and fill in its sheet")
     add_assignment_and_out(command)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from autograder.notebooks.page import WRITTEN
+from autograder.authoring.page import WRITTEN
 
 PARTLY_RIGHT = {
     "one_hot": "def one_hot(labels, num_classes):\n    return np.eye(labels.max() + 1)[labels]",

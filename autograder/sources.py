@@ -13,10 +13,6 @@ BOOK = PACKAGE / "book_source" if (PACKAGE / "book_source").is_dir() else PACKAG
 CHAPTERS = BOOK / "chapters"
 
 
-def assignments() -> list[str]:
-    return sorted(page.stem for page in (CHAPTERS / "exercises").glob("*.md"))
-
-
 @dataclass
 class Section:
     number: str

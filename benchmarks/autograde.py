@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 from nbgrader.api import Gradebook
 
-from autograder.notebooks.page import functions
+from autograder.authoring.assignment import load
 from autograder.sample import solved, submit
 from tests import answers
 
@@ -26,7 +26,7 @@ def submit_class(course: Path, assignment: str, size: int) -> None:
     """Hand in distinct notebooks, drawn from the test corpus. The nth is the same in any class."""
     for number in range(size):
         rng, chosen = random.Random(number), {}
-        for name in functions(assignment):
+        for name in load(assignment).functions:
             mistaken = [answer.source for answer in answers.wrong(name)]
             pool = mistaken if rng.random() < SHARE_WRONG else answers.right(name)
             chosen[name] = f"# sample {number}\n{rng.choice(pool)}"

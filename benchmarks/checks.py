@@ -15,10 +15,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from autograder.notebooks.page import support_name
-from autograder.notebooks.support import support_file
-from autograder.settings import Settings
-from autograder.sources import assignments
+from autograder.authoring.assignment import load
+from autograder.authoring.catalogue import catalogue
+from autograder.authoring.notebook import files
+from autograder.authoring.page import support_name
+from autograder.course.settings import Settings
 from tests.answers import Answer, corpus
 from tests.answers.judging import ASSIGNMENT, notebook
 
@@ -39,9 +40,10 @@ def first_check(answer: Answer) -> tuple[float, float]:
 def import_support_files() -> None:
     with tempfile.TemporaryDirectory() as folder:
         sys.path.insert(0, folder)
-        for assignment in assignments():
+        for assignment in catalogue():
             module = support_name(assignment)
-            Path(folder, f"{module}.py").write_text(support_file(assignment, Settings()), "utf-8")
+            text = files(load(assignment), Settings())[f"{module}.py"]
+            Path(folder, f"{module}.py").write_text(text, "utf-8")
             importlib.invalidate_caches()
             start = time.process_time()
             importlib.import_module(module)

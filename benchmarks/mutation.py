@@ -24,11 +24,11 @@ import numpy as np
 import psutil
 from scipy.stats import kstest
 
+from autograder.authoring.assignment import load
 from autograder.checker.calls import call_in
 from autograder.checker.judge import Judge
-from autograder.exercises.digits import digits
-from autograder.exercises.references import references
-from autograder.settings import Settings
+from autograder.course.settings import Settings
+from autograder.exercises.digits import load_digits
 from solutions.backprop import deltas
 from solutions.cost import forward
 from solutions.stable import stable_cost
@@ -219,7 +219,7 @@ def named_inputs(name: str, rng: np.random.Generator) -> dict[str, Any]:
 
 
 def reference(name: str) -> Callable[..., Any]:
-    return references(ASSIGNMENT[name], [name])[name]
+    return load(ASSIGNMENT[name]).references[name]
 
 
 @cache
@@ -271,7 +271,7 @@ def same_distribution(mutant: Callable[..., Any]) -> bool:
 
 
 def same_outcome(mutant: Callable[..., Any]) -> bool:
-    images, labels, held_out, held_out_labels = digits()
+    images, labels, held_out, held_out_labels = load_digits()
     for lam in (0.1, 1, 3):
         problem = (images[:80], np.eye(10)[labels[:80]], lam)
         reached, best = (

@@ -21,10 +21,9 @@ from classroom import (
     sigmoid_after,
 )
 from commands import run
+from content import ASSIGNMENTS, functions
 
-from autograder.notebooks.page import functions
 from autograder.sample import PARTLY_RIGHT, blank, cell_named, solved, submit
-from autograder.sources import assignments
 
 
 def test_the_solutions_earn_everything_and_a_blank_nothing(course):
@@ -32,7 +31,7 @@ def test_the_solutions_earn_everything_and_a_blank_nothing(course):
     shutil.copytree(course / "release", course / "submitted" / "blank")
     run("nbgrader", "autograde", "*", cwd=course)
     with gradebook(course) as book:
-        for assignment in assignments():
+        for assignment in ASSIGNMENTS:
             best = book.find_submission(assignment, "solved")
             assert best.score == best.max_code_score == 10
             assert book.find_submission(assignment, "blank").score == 0

@@ -9,9 +9,10 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from conftest import serving
+from content import ASSIGNMENTS
 
-from autograder.exercises.suites import hints
-from autograder.sources import CHAPTERS, assignments, sections
+from autograder.authoring.assignment import our_mistakes
+from autograder.sources import CHAPTERS, sections
 
 PAGES = sorted(
     path.relative_to(CHAPTERS).with_suffix(".html").as_posix()
@@ -81,7 +82,7 @@ def test_search(page, served, term, chapter):
     assert page.locator(f"#search-results a[href^='chapters/{chapter}']").count() > 0
 
 
-@pytest.mark.parametrize("assignment", assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_notebook_downloads(page, served, assignment):
     page.goto(f"{served}chapters/exercises/{assignment}.html")
     saved = {}
@@ -119,8 +120,8 @@ def test_no_internal_link_is_broken(site):
 
 
 def test_every_hint_leads_to_the_section_it_names(site):
-    for mistake, hint in hints().items():
-        section = sections()[hint["section"]]
+    for mistake, hint in our_mistakes().items():
+        section = sections()[hint.section]
         address, anchor = urldefrag(section.address)
         target = soup(site / address).find(id=anchor)
         heading = (target if target.name == "section" else target.parent).h2

@@ -9,18 +9,17 @@ import numpy as np
 import pytest
 from answers import corpus, edited, right
 from answers.judging import ASSIGNMENT, checked, graded, hidden, notebook, visible
+from content import ASSIGNMENTS, support_text
 
+from autograder.authoring.assignment import load
+from autograder.authoring.support import checker_source
 from autograder.checker.calls import call_in
 from autograder.checker.codec import decode, encode, pack, unpack
-from autograder.checker.given import Tally
 from autograder.checker.judge import Judge
 from autograder.checker.suite import UNCHANGED
 from autograder.checker.values import entries
-from autograder.exercises.cases.cost import LARGE
-from autograder.exercises.references import references
-from autograder.notebooks.support import checker_source, support_file
-from autograder.settings import Settings
-from autograder.sources import assignments
+from autograder.exercises.cost import LARGE
+from autograder.exercises.training_given import Tally
 
 
 def wrong(function, mistake):
@@ -29,7 +28,7 @@ def wrong(function, mistake):
 
 def spoiled(function, spoil):
     """Return a notebook in which the right result goes through spoil(result, *args)."""
-    answer = references(ASSIGNMENT[function], [function])[function]
+    answer = load(ASSIGNMENT[function]).references[function]
     return {function: lambda *args: spoil(answer(*args), *args)}
 
 
@@ -151,7 +150,7 @@ def test_a_helper_that_fails_only_hidden_cases_is_charged_once(known):
     )
     namespace["sigmoid"] = lambda z: sigmoid(z) if z.tobytes() in seen else z
     cases = {name: hidden("cost", 0)[name] for name in known}
-    judge = Judge(suites, partial(call_in, namespace), cases, references("cost", suites))
+    judge = Judge(suites, partial(call_in, namespace), cases, load("cost").references)
     report = judge.grade(judge.check("forward"))
     assert (report.lost, report.mistakes, report.evidence) == ([], {}, [])
     assert "graded with a right one" in words(report)
@@ -255,7 +254,7 @@ def test_a_large_failing_input_is_shown_in_brief_with_its_size(function, old, ne
 
 @pytest.mark.parametrize("function", [name for name in ASSIGNMENT if name != "train"])
 def test_nothing_of_a_hidden_case_reaches_a_report(function):
-    answer = references(ASSIGNMENT[function], [function])[function]
+    answer = load(ASSIGNMENT[function]).references[function]
     unseen = {encode(case.args) for case in hidden(ASSIGNMENT[function], 0)[function]}
     unseen -= {encode(case.args) for case in visible(ASSIGNMENT[function])[function].cases}
 
@@ -280,10 +279,10 @@ def test_the_checker_imports_only_numpy_and_the_standard_library():
     assert {name.split(".")[0] for name in imported} - sys.stdlib_module_names == {"numpy"}
 
 
-@pytest.mark.parametrize("assignment", assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_support_file_reports_as_the_package_does(assignment, capsys):
     support = {"__name__": __name__}
-    exec(support_file(assignment, Settings()), support)
+    exec(support_text(assignment), support)
     answers = {a.function: a for a in corpus() if a.assignment == assignment and a.mistakes}
     for name, answer in answers.items():
         namespace = notebook(**{name: answer.source})
@@ -293,7 +292,7 @@ def test_the_support_file_reports_as_the_package_does(assignment, capsys):
 
 def test_progress_lists_each_function(capsys):
     support = {"__name__": __name__}
-    exec(support_file("cost", Settings()), support)
+    exec(support_text("cost"), support)
     unwritten = "def one_hot(labels, num_classes):\n    raise NotImplementedError()"
     support["check"].progress(
         notebook(one_hot=unwritten, penalty=wrong("penalty", "bias-regularised"))

@@ -11,9 +11,10 @@ import pytest
 
 import autograder
 import solutions
-from autograder.running.launch import Confined, Unconfined
-from autograder.running.remote import Program, RemoteCode
-from autograder.settings import Limits
+from autograder.course.settings import Limits
+from autograder.sandbox.confined import Confined
+from autograder.sandbox.remote import Program, RemoteCode
+from autograder.sandbox.unconfined import Unconfined
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 

@@ -7,20 +7,19 @@ import numpy as np
 import pytest
 from answers import corpus, right
 from answers.judging import ASSIGNMENT, SEEDS, checked, graded, hidden, notebook, visible
+from content import ASSIGNMENTS
 
+from autograder.authoring.answers import stub
+from autograder.authoring.assignment import load
 from autograder.checker.calls import call_in
 from autograder.checker.codec import encode
-from autograder.checker.expectations import Classifies, Minimises
-from autograder.checker.given import cost_and_gradients
-from autograder.exercises.references import references
-from autograder.notebooks.answers import stub
-from autograder.sources import assignments
+from autograder.exercises.training_given import Classifies, Minimises, cost_and_gradients
 
 RIGHT = [answer for answer in corpus() if not answer.labels]
 
 
 def reference(function):
-    return references(ASSIGNMENT[function], [function])[function]
+    return load(ASSIGNMENT[function]).references[function]
 
 
 @pytest.mark.parametrize("answer", RIGHT, ids=str)
@@ -42,7 +41,7 @@ def used_by(name, sources):
     return sources[name], *(used_by(other, sources) for other in earlier if other in sources[name])
 
 
-@pytest.mark.parametrize("assignment", assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_right_answers_can_be_mixed(assignment):
     rng, tried = random.Random(0), set()
     for _ in range(3 if assignment == "training" else 15):

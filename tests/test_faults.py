@@ -11,8 +11,8 @@ import pytest
 from classroom import FULL, autograde, configure, exported, marks, sigmoid_after, snapshot
 from commands import run
 
+from autograder.course.lock import locked
 from autograder.lms.sample import write_sample
-from autograder.lock import locked
 from autograder.sample import solved, submit
 
 GRADE = ["backprop", "grade", "cost", "in/download.zip"]

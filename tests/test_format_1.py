@@ -85,6 +85,17 @@ def test_it_opens_unchanged_and_then_updates(stored):
     assert list(stored.glob("source/cost/hidden/*"))
 
 
+def test_its_instructors_edits_outlive_the_update(stored):
+    path = stored / "source/cost/cost.ipynb"
+    text = path.read_text(encoding="utf-8").replace(
+        "# The forward pass and", "# Mine: forward, and"
+    )
+    path.write_text(text.replace("(9, 3.6)", "(8, 4)"), encoding="utf-8")
+    run("backprop", "update", cwd=stored)
+    released = (stored / "release/cost/cost.ipynb").read_text(encoding="utf-8")
+    assert all(part in released for part in ("# Mine: forward", "(8, 4)", "2,500 examples"))
+
+
 def test_its_marks_follow_their_answers_and_their_points(stored):
     again = work(stored)
     again[1] = solved(stored, "cost", written="Another essay.")

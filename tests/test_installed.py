@@ -1,15 +1,18 @@
 """The package, installed outside the checkout from a wheel and from a git URL."""
 
 import json
+import re
 import shutil
 import sys
 import sysconfig
 from pathlib import Path
 
 import pytest
-from classroom import FULL, marks, result, sigmoid_after
+from bs4 import BeautifulSoup
+from classroom import FULL, append, configure, marks, result, sigmoid_after
 from commands import run
 from conftest import ROOT
+from content import ASSIGNMENTS
 
 from autograder.sample import solved, submit
 
@@ -61,9 +64,25 @@ def test_from_a_wheel(repository, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
     python = install(next(tmp_path.glob("*.whl")), tmp_path)
     init_and_grade(python, tmp_path)
-    run(python.with_name("backprop"), "book", "--out", "site", cwd=tmp_path)
-    assert "<img" in (tmp_path / "site/chapters/06-training.html").read_text(encoding="utf-8")
-    assert (tmp_path / "site/chapters/exercises/cost.ipynb").exists()
+    course, backprop = tmp_path / "course", python.with_name("backprop")
+    run(backprop, "new", "extra", cwd=course)
+    shutil.rmtree(course / "source/softmax")
+    configure(course, title="'Nets <b>*&* more'")
+    append(course / "backprop.toml", "[points.cost]\nforward = 30\none_hot = 0\n")
+    run(backprop, "book", "--out", "site", cwd=course)
+
+    def page(name):
+        return BeautifulSoup((course / "site/chapters" / name).read_bytes(), "html.parser")
+
+    assert page("06-training.html").article.img and page("mistakes.html").find(id="sum-for-mean")
+    assert page("index.html").article.h1.text.startswith("Nets <b>*&* more")
+    menu = page("index.html").select_one(".bd-sidebar-primary").text
+    assert "Nets <b>*&* more" in menu and "Mean squared error" in menu
+    assert page("exercises/cost.html").find(id="answer-forward")["data-points"] == "30"
+    notebooks = {path.stem: path for path in course.glob("site/chapters/exercises/*.ipynb")}
+    assert set(notebooks) == {*ASSIGNMENTS, "extra"} - {"softmax"}
+    for path in course.glob("site/**/extra*.*"):
+        assert not re.search(r"np\.mean\(\(a|Half the points|HIDDEN TESTS", path.read_text())
 
 
 def test_from_a_git_url(repository, tmp_path):

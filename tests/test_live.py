@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from commands import run
 from conftest import serving
+from content import ASSIGNMENTS, functions
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 
+from autograder.authoring.page import WRITTEN
 from autograder.book.build import Handler
-from autograder.notebooks.page import WRITTEN, functions
 from autograder.sample import PARTLY_RIGHT, cell_named, solved, submit
-from autograder.sources import CHAPTERS, assignments
+from autograder.sources import CHAPTERS
 from worked import tiny
 from worked.network import looped_backprop
 
@@ -216,7 +217,7 @@ def test_checking_answers(visit):
     expect(rows.filter(has_text="penalty")).to_contain_text("check again")
 
 
-@pytest.mark.parametrize("assignment", assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_right_answers_pass(visit, pristine_course, assignment):
     page, reference = visit(f"exercises/{assignment}"), solved(pristine_course, assignment)
     for name in functions(assignment):

@@ -12,7 +12,7 @@ from commands import run
 from autograder.errors import CourseError
 from autograder.lms.grade import Request, grade
 from autograder.lms.sample import named, sheet, write_sample, write_zip
-from autograder.pages.attention import Kind
+from autograder.reports.attention import Kind
 from autograder.sample import PARTLY_RIGHT, blank, solved
 
 FEEDBACK = {

@@ -3,29 +3,29 @@
 import pytest
 
 from autograder.errors import CourseError
+from autograder.grading.grades import Mark, StudentGrade
 from autograder.grading.result import Result
-from autograder.grading.standing import Mark, Standing
 from autograder.lms import sample
 from autograder.lms.fill import fill
 from autograder.lms.outputs import plain_csv
 from autograder.lms.record import Record, Student
 from autograder.lms.sheet import number, parse, read_sheet
-from autograder.pages.attention import Kind
+from autograder.reports.attention import Kind
 
 KEYS = {"canvas": "400{}", "moodle": "700{}", "blackboard": "sample{}"}
 
 
 def scoring(points, maximum=10):
-    return Standing(Result(), {"test": Mark(points, maximum, False)})
+    return StudentGrade(Result(), {"test": Mark(points, maximum, False)})
 
 
-def filled(data, system, standings, column="", overwrite=False, written=None):
+def filled(data, system, grades, column="", overwrite=False, written=None):
     """Fill in a sheet for students 1, 2, ..., and return its bytes and the notices."""
     sheet = parse(data, "cost", column)
-    standings = {str(n): standing for n, standing in enumerate(standings, 1)}
-    students = {n: Student(n, keys=[[sheet.system, KEYS[system].format(n)]]) for n in standings}
+    grades = {str(n): student_grade for n, student_grade in enumerate(grades, 1)}
+    students = {n: Student(n, keys=[[sheet.system, KEYS[system].format(n)]]) for n in grades}
     record = Record(students, written=written or {})
-    _, notices = fill(sheet, record, standings, set(standings), overwrite)
+    _, notices = fill(sheet, record, grades, set(grades), overwrite)
     return bytes(sheet.table), [(notice.kind, notice.who) for notice in notices]
 
 
@@ -110,10 +110,10 @@ def test_a_row_that_stops_short_is_filled():
 
 def test_who_is_left_as_they_were():
     cells = ["EX", "7", "", "Needs Grading", "5.5", "13", "A-", ""]
-    unread = Standing(Result(not_graded="it is empty"))
-    standings = [scoring(10), unread, unread, *[scoring(10)] * 4]
+    unread = StudentGrade(Result(not_graded="it is empty"))
+    grades = [scoring(10), unread, unread, *[scoring(10)] * 4]
     data = sample.sheet("canvas", cells).encode()
-    after, notices = filled(data, "canvas", standings, written={"5": [5.5]})
+    after, notices = filled(data, "canvas", grades, written={"5": [5.5]})
     assert after.decode() == sample.sheet("canvas", [*cells[:3], "20.00", "20.00", *cells[5:]])
     assert notices == [
         (Kind.EXCUSED, "1"),
@@ -122,7 +122,7 @@ def test_who_is_left_as_they_were():
         (Kind.KEPT, "7"),
         (Kind.NOTHING, "Sample, 8"),
     ]
-    after, _ = filled(data, "canvas", standings, overwrite=True)
+    after, _ = filled(data, "canvas", grades, overwrite=True)
     assert after.decode() == sample.sheet("canvas", [*cells[:3], *["20.00"] * 4, ""])
 
 
@@ -183,8 +183,8 @@ def test_numbers():
 
 
 def test_the_plain_csv_keeps_names_as_text_and_gives_no_zero_for_unread_work():
-    standings = {"a": scoring(4.25), "b": Standing(Result(not_graded="it is empty"))}
-    text = plain_csv(standings, {"a": "=1+1", "b": "Sample, 2"}, {"a"}).decode("utf-8-sig")
+    grades = {"a": scoring(4.25), "b": StudentGrade(Result(not_graded="it is empty"))}
+    text = plain_csv(grades, {"a": "=1+1", "b": "Sample, 2"}, {"a"}).decode("utf-8-sig")
     assert text.splitlines()[1:] == [
         "a,'=1+1,4.25,10,yes,graded",
         'b,"Sample, 2",,,,not graded: it is empty',

@@ -11,7 +11,7 @@ from commands import run
 
 from autograder.lms.grade import Request, grade
 from autograder.lms.sample import FILE_NAMES, named, sheet, write_zip
-from autograder.pages.attention import Kind
+from autograder.reports.attention import Kind
 from autograder.sample import PARTLY_RIGHT, blank, cell_named, solved, submit
 
 ESSAY = "The penalty grows."

@@ -20,9 +20,9 @@ from classroom import (
     snapshot,
 )
 from commands import run
+from content import cases
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
-from autograder.exercises.suites import cases
 from autograder.sample import PARTLY_RIGHT, blank, cell_named, solved, submit
 
 pytestmark = pytest.mark.slow

@@ -7,8 +7,8 @@ import pytest
 from answers import corpus, right
 from answers.judging import ASSIGNMENT, checked, graded, notebook, visible
 
+from autograder.authoring.assignment import our_mistakes
 from autograder.checker.suite import MUTATES, UNCHANGED
-from autograder.exercises.suites import hints
 
 WRONG = [answer for answer in corpus() if answer.labels]
 
@@ -37,7 +37,7 @@ def test_a_wrong_answer_loses_points_and_gets_its_own_name(answer):
 
 
 def test_the_corpus_has_every_named_mistake():
-    assert {name for answer in WRONG for name in answer.mistakes} == set(hints())
+    assert {name for answer in WRONG for name in answer.mistakes} == set(our_mistakes())
 
 
 @pytest.mark.parametrize("function", ASSIGNMENT)

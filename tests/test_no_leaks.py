@@ -11,9 +11,9 @@ import zlib
 
 from commands import run
 from conftest import ROOT
+from content import ASSIGNMENTS
 
 from autograder.sample import blank, submit
-from autograder.sources import assignments
 
 
 def squeezed(text):
@@ -23,7 +23,7 @@ def squeezed(text):
 def secret_lines():
     """Return each line of the answers' bodies that is long enough to give something away."""
     lines = set()
-    for assignment in assignments():
+    for assignment in ASSIGNMENTS:
         source = (ROOT / "solutions" / f"{assignment}.py").read_text(encoding="utf-8")
         for function in ast.parse(source).body:
             if isinstance(function, ast.FunctionDef):
@@ -72,7 +72,7 @@ def test_the_site(site):
 
 
 def test_students_files_and_feedback(course):
-    for assignment in assignments():
+    for assignment in ASSIGNMENTS:
         submit(course, "sample", assignment, blank(course, assignment))
     run("nbgrader", "autograde", "*", cwd=course)
     run("nbgrader", "generate_feedback", "*", cwd=course)

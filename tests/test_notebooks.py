@@ -1,6 +1,5 @@
 """What `backprop init` and `backprop practice` write."""
 
-import ast
 import sys
 from dataclasses import fields
 
@@ -8,14 +7,13 @@ import nbformat
 import pytest
 from classroom import snapshot
 from commands import run
+from content import ASSIGNMENTS, cases, functions
 
+from autograder.authoring.assignment import load
+from autograder.authoring.support import checker_source, defined_in
 from autograder.checker.codec import RECORDS, encode, unpack
+from autograder.course.settings import Settings
 from autograder.errors import CourseError
-from autograder.exercises.suites import cases
-from autograder.notebooks.page import functions
-from autograder.notebooks.support import checker_source
-from autograder.settings import Settings
-from autograder.sources import assignments
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +23,7 @@ def practice(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("assignment", assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_practice_and_release_are_the_same_notebook(practice, pristine_course, assignment):
     folders = [practice / assignment, pristine_course / "release" / assignment]
     ours, theirs = (nbformat.read(folder / f"{assignment}.ipynb", 4).cells for folder in folders)
@@ -56,10 +54,7 @@ check("sigmoid", globals())
 
 
 def test_no_two_checker_modules_define_one_name():
-    names = []
-    for node in ast.parse(checker_source()).body:
-        names += [node.name] if isinstance(node, ast.FunctionDef | ast.ClassDef) else []
-        names += map(ast.unparse, node.targets) if isinstance(node, ast.Assign) else []
+    names = defined_in(checker_source(load("training").given))
     assert len(names) == len(set(names))
 
 
@@ -122,12 +117,14 @@ STORED = {
     "Fails": "expectation",
     "Uniform": "limits",
     "Seeded": "",
+    "Reseeded": "seed",
+    "Fresh": "",
     "Classifies": "X labels accuracy",
     "Minimises": "ceiling",
     "Case": "properties args expectation",
     "Signature": "mistakes signs",
-    "Hint": "text reading",
-    "Suite": "name parameters elementwise points cases probes signatures hints",
+    "Hint": "text reading section address",
+    "Suite": "name parameters elementwise points cases probes signatures hints wording",
 }
 PACKED = (
     "eJxFjsEKwjAQRP9l8BihFcES7CHYH/BcPKy6aiGYkEQxlPy7iRrc07yBmZ0ZC0jsyDMErDOWXZjYQ46wOAiQuxbIil"
@@ -138,6 +135,8 @@ PACKED = (
 
 def test_stored_cases_keep_their_format():
     """Course folders hold these records. Changing one needs a new format number and a migration."""
+    load("training")  # which defines some of them
     stored = {name: " ".join(f.name for f in fields(kind)) for name, kind in RECORDS.items()}
-    assert stored.items() >= STORED.items()
+    # A field may be added at the end, with a default.
+    assert all(f"{stored[name]} ".startswith(f"{old} ") for name, old in STORED.items())
     assert unpack(PACKED).expectation.value.tolist() == [0.5, 2.0]

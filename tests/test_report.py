@@ -6,13 +6,13 @@ import pytest
 from classroom import configure, gradebook
 from commands import run
 
+from autograder.course.settings import Settings
 from autograder.errors import CourseError
+from autograder.grading.grades import StudentGrade
 from autograder.grading.result import Result
-from autograder.grading.standing import Standing
 from autograder.lms.classroom import write_report
-from autograder.pages.report import ClassReport
+from autograder.reports.report import ClassReport
 from autograder.sample import PARTLY_RIGHT, solved, submit, submit_sample_class
-from autograder.settings import Settings
 
 NAME = "<img src=x onerror='window.ran = true'>" + "Sample" * 12
 
@@ -82,7 +82,7 @@ def test_there_is_no_report_before_grading(course):
 
 
 def test_a_class_in_which_nobody_was_graded():
-    standings = {"a": Standing(Result(not_graded="\x1b[2J.ipynb is empty"))}
-    report = ClassReport("cost", Settings(), standings, {}, [])
+    grades = {"a": StudentGrade(Result(not_graded="\x1b[2J.ipynb is empty"))}
+    report = ClassReport("cost", Settings(), grades, {}, [])
     assert b"0 of 1 submissions graded" in report.page()
     assert "a: Because ?[2J.ipynb is empty." in report.summary() and not report.complete

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.running.statements import ANY_NAME, Dependencies, is_tidy, parse, work_digest
+from autograder.sandbox.statements import ANY_NAME, Dependencies, is_tidy, parse, work_digest
 
 
 def statements(*cells):

@@ -7,9 +7,9 @@ import nbformat
 import pytest
 from classroom import FULL, gradebook, marks, sigmoid_after
 from commands import run
+from content import ASSIGNMENTS
 
 from autograder.sample import PARTLY_RIGHT, blank, solved, submit
-from autograder.sources import assignments
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +26,7 @@ def stock(pristine_course, tmp_path_factory):
     course = tmp_path_factory.mktemp("stock")
     shutil.copytree(pristine_course / "source", course / "source")
     run("nbgrader", "generate_assignment", "*", cwd=course)
-    for assignment in assignments():
+    for assignment in ASSIGNMENTS:
         submit(course, "right", assignment, solved(course, assignment))
     submit(course, "blank", "cost", blank(course, "cost"))
     submit(course, "partly", "cost", solved(course, "cost", **PARTLY_RIGHT))
@@ -37,7 +37,7 @@ def stock(pristine_course, tmp_path_factory):
     return course
 
 
-@pytest.mark.parametrize("assignment", assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_solutions_earn_everything_and_the_finale_draws(stock, assignment):
     with gradebook(stock) as book:
         assert book.find_submission(assignment, "right").score == 10
@@ -66,7 +66,7 @@ def test_no_hidden_case_reaches_students_with_no_setting_changed(stock):
     page = (stock / "feedback/partly/cost/cost.html").read_text(encoding="utf-8")
     assert all(part in page for part in ["[bias-regularised]", "Returned:", "Expected:"])
     [hidden] = stock.glob("source/cost/hidden/*")
-    packed = json.loads(hidden.read_bytes())["metadata"]["cases"].values()
+    packed = json.loads(hidden.read_bytes())["metadata"]["backprop"]["cases"].values()
     for path in [*stock.glob("release/cost/**/*"), *stock.glob("feedback/**/*")]:
         assert "hidden" not in path.relative_to(stock).parts
         assert path.is_dir() or not any(cases[:60] in path.read_text() for cases in packed)

@@ -4,12 +4,20 @@ import contextlib
 import functools
 import http.server
 import importlib.util
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
+import yaml
+
+from autograder.authoring.assignment import load
+from autograder.authoring.catalogue import catalogue
+from autograder.authoring.page import support_name
+from autograder.course.settings import FILE, Settings
 from autograder.errors import CourseError
 from autograder.sources import BOOK, CHAPTERS
 
@@ -17,7 +25,42 @@ JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; m
 BUILD_MARK = ".buildinfo"  # Sphinx leaves this in every site it builds
 
 
-def build(out: Path) -> Path:
+def adapt_to_course(book: Path, course: Path) -> None:
+    """Give a copy of the book's sources a course's title and assignments."""
+    settings, chapters = Settings.read(course), book / "chapters"
+    config, toc = (
+        yaml.safe_load((book / name).read_bytes()) for name in ("_config.yml", "_toc.yml")
+    )
+    listed = next(part for part in toc["parts"] if part["caption"] == "Exercises")["chapters"]
+    for name, files in catalogue(course).items():
+        page, entry = chapters / "exercises" / f"{name}.md", {"file": f"chapters/exercises/{name}"}
+        if files.is_own:
+            load(name, course)  # so that a slip is reported in a line, and not by Sphinx
+            shutil.copy(files.page, page)
+            listed += [entry] * (entry not in listed)
+        elif not (course / "source" / name / f"{support_name(name)}.py").exists():
+            page.unlink()
+            listed.remove(entry)
+            for chapter in chapters.glob("*.md"):
+                replace_in(chapter, rf"\[([^\[\]]+)\]\(exercises/{name}\.md\)", r"\1")
+    toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
+    if settings.title:
+        config["title"] = title = " ".join(settings.title.split())
+        as_text = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
+        replace_in(chapters / "index.md", r"\A# .*", lambda _: f"# {as_text}")
+    config["sphinx"]["config"]["backprop_course"] = str(course.resolve())
+    for name, content in (("_config.yml", config), ("_toc.yml", toc)):
+        (book / name).write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
+
+
+def replace_in(path: Path, pattern: str, replacement: Any) -> None:
+    path.write_text(
+        re.sub(pattern, replacement, path.read_text(encoding="utf-8")), encoding="utf-8"
+    )
+
+
+def build(out: Path, course: Path) -> Path:
+    """Build our book or, if the folder is a course, its own."""
     if importlib.util.find_spec("jupyter_book") is None:
         raise CourseError('the book needs the "book" extra: install backprop-course[book].')
     for path in (out / "index.html", out / "chapters", out / "_static"):
@@ -28,6 +71,8 @@ def build(out: Path) -> Path:
         shutil.copytree(CHAPTERS, Path(scratch, "chapters"))
         for name in ("_config.yml", "_toc.yml"):
             shutil.copy(BOOK / name, scratch)
+        if (course / FILE).exists():
+            adapt_to_course(Path(scratch), course)
         print("Building the book, which takes about a minute.", flush=True)
         command = [*JUPYTER_BOOK, "build", scratch, "--warningiserror", "--keep-going"]
         done = subprocess.run(command, cwd=scratch, stdout=subprocess.PIPE, errors="replace")

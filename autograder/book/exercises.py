@@ -9,18 +9,12 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
+from autograder.authoring import answers, notebook, suites
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.page import support_name
+from autograder.book.course import assignment_on, settings_of
 from autograder.book.preview import preview
 from autograder.book.quiz import html
-from autograder.exercises import suites
-from autograder.exercises.references import references
-from autograder.notebooks import answers, build
-from autograder.notebooks.page import support_name
-from autograder.settings import Settings
-
-
-def assignment_of(page: str) -> str:
-    folder, _, name = page.rpartition("/")
-    return name if folder == "chapters/exercises" else ""
 
 
 def uses_scipy(function: Callable[..., Any]) -> bool:
@@ -31,8 +25,10 @@ def uses_scipy(function: Callable[..., Any]) -> bool:
 
 class ExerciseDirective(SphinxDirective):
     @property
-    def assignment(self) -> str:
-        return assignment_of(self.env.docname)
+    def assignment(self) -> Assignment:
+        assignment = assignment_on(self.env.docname, self.config)
+        assert assignment
+        return assignment
 
     def markdown(self, text: str, kind: str) -> nodes.container:
         return nodes.container("", *self.parse_text_to_nodes(text), classes=[kind])
@@ -45,9 +41,9 @@ class Answer(ExerciseDirective):
 
     def run(self) -> list[nodes.Node]:
         name = self.arguments[0]
-        points = suites.points(self.assignment, name, Settings())
-        reference = references(self.assignment, [name])[name]
-        text = f"{build.points_table(points)}\n\n```python\n{answers.stub(reference)}\n```"
+        points = suites.points(self.assignment, name, settings_of(self.config))
+        reference = self.assignment.references[name]
+        text = f"{notebook.points_table(points)}\n\n```python\n{answers.stub(reference)}\n```"
         data = f'data-name="{name}" data-points="{sum(points.values()):g}"'
         data += " data-needs-scipy" if uses_scipy(reference) else ""
         start = html(f'<div class="answer" id="answer-{name}" {data}>')
@@ -58,23 +54,26 @@ class Written(ExerciseDirective):
     has_content = True
 
     def run(self) -> list[nodes.Node]:
-        question = build.question("\n".join(self.content), self.assignment, Settings())
+        question = notebook.question(
+            "\n".join(self.content), self.assignment.name, settings_of(self.config)
+        )
         return [self.markdown(question, "written")]
 
 
 class Downloads(ExerciseDirective):
     def run(self) -> list[nodes.Node]:
-        notebook, support = (
+        assignment = self.assignment.name
+        download, support = (
             f'<a href="{name}" download>{name}</a>'
-            for name in (f"{self.assignment}.ipynb", f"{support_name(self.assignment)}.py")
+            for name in (f"{assignment}.ipynb", f"{support_name(assignment)}.py")
         )
-        links = f"To work in JupyterLab, VS Code or Colab, download {notebook} and {support}"
+        links = f"To work in JupyterLab, VS Code or Colab, download {download} and {support}"
         return [self.markdown(f"{links} into one folder.", "downloads")]
 
 
 def annotate_code(app: Sphinx, tree: nodes.document) -> None:
     """Stand in for the notebook's cells that a page cannot run: its plots and its progress."""
-    if not (assignment := assignment_of(app.env.docname)):
+    if not (assignment := assignment_on(app.env.docname, app.config)):
         return
     for block in list(tree.findall(nodes.literal_block)):
         if "check.progress(" in block.astext():
@@ -85,8 +84,8 @@ def annotate_code(app: Sphinx, tree: nodes.document) -> None:
 
 def write_downloads(app: Sphinx, page: str, *_: Any) -> None:
     """Write an exercise page's notebook and support file whenever the page itself is written."""
-    if assignment := assignment_of(page):
+    if assignment := assignment_on(page, app.config):
         folder = Path(app.outdir, page).parent
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in build.files(assignment, Settings()).items():
+        for name, text in notebook.files(assignment, settings_of(app.config)).items():
             (folder / name).write_text(text, encoding="utf-8")

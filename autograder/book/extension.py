@@ -7,8 +7,9 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from autograder.book import exercises, live
+from autograder.book.course import EXERCISES
 from autograder.book.katex import use_local_katex
-from autograder.book.mistakes import Mistakes
+from autograder.book.mistakes import MistakesPage
 from autograder.book.quiz import Quiz
 from autograder.sources import PACKAGE, sections
 
@@ -31,7 +32,7 @@ def note_imported_code(app: Sphinx, page: str, source: list[str]) -> None:
     elif "{answer}" in source[0] or "{mistakes}" in source[0]:
         patterns = [(PACKAGE, "exercises/**/*.toml"), (solutions, "*.py")]
         patterns += [
-            (PACKAGE / part, "**/*.py") for part in ("book", "checker", "exercises", "notebooks")
+            (PACKAGE / part, "**/*.py") for part in ("book", "checker", "exercises", "authoring")
         ]
     for folder, pattern in patterns:
         for path in folder.glob(pattern):
@@ -41,7 +42,7 @@ def note_imported_code(app: Sphinx, page: str, source: list[str]) -> None:
 def pages_with_old_hints(app: Sphinx, env: Any, *_: set[str]) -> list[str]:
     """Hints quote the sections' numbers and titles, but nothing else in the chapters."""
     before, env.hinted_sections = getattr(env, "hinted_sections", None), sections()
-    hinting = [page for page in env.found_docs if exercises.assignment_of(page)]
+    hinting = [page for page in env.found_docs if page.startswith(EXERCISES)]
     return [] if before == sections() else [*hinting, "chapters/mistakes"]
 
 
@@ -49,11 +50,12 @@ def setup(app: Sphinx) -> dict[str, bool]:
     # The chapters' matrices are small, and NumPy's and SciPy's thread pools only get in each
     # other's way. The kernels inherit this.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    app.add_config_value("backprop_course", "", "env")
     app.add_directive("quiz", Quiz)
     app.add_directive("answer", exercises.Answer)
     app.add_directive("written", exercises.Written)
     app.add_directive("downloads", exercises.Downloads)
-    app.add_directive("mistakes", Mistakes)
+    app.add_directive("mistakes", MistakesPage)
     app.connect("html-page-context", exercises.write_downloads)
     app.connect("build-finished", live.publish)
     app.connect("html-page-context", live.add_scripts)

@@ -124,18 +124,12 @@ def set_up(assignment: dict[str, str]) -> Namespace:
 
 def laid_out(report: Any) -> dict[str, Any]:
     """Return a checker's Report as the parts that feedback.js shows."""
-    hints = []
-    for name, hint in report.mistakes.items():
-        reading, _, address = hint.reading.rpartition(": ")
-        hints.append({"name": name, "text": hint.text, "reading": reading, "address": address})
-    # The report's first paragraph is its score, then a mark and a text for each property.
-    headline, *properties = str(report).partition("\n\n")[0].split("\n")
     return {
-        "headline": headline,
+        "headline": report.headline,
         "points": report.points,
         "passed": not report.lost,
-        "properties": [line.split(maxsplit=1) for line in properties],
-        "hints": hints,
+        "properties": report.properties,
+        "hints": [{"name": name, **vars(hint)} for name, hint in report.mistakes.items()],
         "remarks": report.remarks,
         "evidence": "\n".join(report.evidence),
     }
@@ -149,11 +143,11 @@ def check(assignment: dict[str, str], answers: list[list[str]]) -> dict[str, Any
     name, own = results.popitem()
     if own["error"]:
         return own
-    report = laid_out(checker.report(name, namespace))
-    if "NameError" in report["evidence"]:
+    report = checker.report(name, namespace)
+    if report.raised == "NameError":
         broken = [earlier for earlier, result in results.items() if result["error"]]
-        report["remarks"] += [f"The code for {b}, above, does not run. Check it." for b in broken]
-    return {**own, "report": report}
+        report.remarks += [f"The code for {b}, above, does not run. Check it." for b in broken]
+    return {**own, "report": laid_out(report)}
 
 
 def respond(request: str) -> str:

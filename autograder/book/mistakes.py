@@ -1,22 +1,23 @@
 """The {mistakes} directive: the Common mistakes page, from the data that the checker uses."""
 
+import math
 import re
 from collections import defaultdict
 
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
+from autograder.authoring import suites
+from autograder.authoring.assignment import Assignment
+from autograder.book.course import assignment_on
 from autograder.checker.calls import Outcome
 from autograder.checker.evidence import evidence
 from autograder.checker.expectations import Blown, Close
 from autograder.checker.suite import MUTATES, Case, Suite
 from autograder.checker.trial import Miss
 from autograder.checker.values import Opaque, plain
-from autograder.exercises import suites
-from autograder.exercises.references import references
-from autograder.notebooks.page import functions
-from autograder.settings import Settings
-from autograder.sources import assignments, sections
+from autograder.course.settings import Settings
+from autograder.sources import sections
 
 LONGEST_EXAMPLE = 28  # lines
 
@@ -26,9 +27,9 @@ def shortened(text: str) -> str:
     return re.sub(r"\d+\.\d{7,}", lambda number: f"{float(number[0]):.6g}", text)
 
 
-def examples(assignment: str, suite: Suite, mistake: str) -> list[list[str]]:
+def examples(assignment: Assignment, suite: Suite, mistake: str) -> list[list[str]]:
     """Write out the calls on which this mistake alone gives a known wrong result."""
-    reference, found = references(assignment, [suite.name])[suite.name], []
+    reference, found = assignment.references[suite.name], []
     for signature in suite.signatures:
         for probe, wrong in signature.signs if signature.mistakes == [mistake] else []:
             args = suite.probes[probe]
@@ -42,12 +43,12 @@ def examples(assignment: str, suite: Suite, mistake: str) -> list[list[str]]:
     return found
 
 
-def entry(mistake: str, seen_in: list[tuple[str, Suite]]) -> str:
-    hint = suites.hints()[mistake]
-    section = sections()[hint["section"]]
-    names = ", ".join(f"[`{suite.name}`](exercises/{a}.md)" for a, suite in seen_in)
-    text = f"### {mistake}\n\n{hint['hint']}\n\n"
-    text += f"Read [section {section.number}](#{hint['section']}). "
+def entry(mistake: str, seen_in: list[tuple[Assignment, Suite]]) -> str:
+    hint = seen_in[0][1].hints[mistake]
+    names = ", ".join(f"[`{suite.name}`](exercises/{a.name}.md)" for a, suite in seen_in)
+    text = f"### {mistake}\n\n{hint.text}\n\n"
+    if hint.section:
+        text += f"Read [section {sections()[hint.section].number}](#{hint.section}). "
     text += f"Recognised in {'every function' if mistake == MUTATES else names}.\n\n"
     shown = min(
         (lines for seen in seen_in for lines in examples(*seen, mistake)), key=len, default=[]
@@ -57,20 +58,24 @@ def entry(mistake: str, seen_in: list[tuple[str, Suite]]) -> str:
     return text
 
 
-class Mistakes(SphinxDirective):
+class MistakesPage(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         seen_in = defaultdict(list)
-        for assignment in assignments():
-            for name in functions(assignment):
+        pages = sorted(self.env.found_docs)
+        for assignment in filter(None, (assignment_on(page, self.config) for page in pages)):
+            for name in assignment.functions:
                 suite = suites.suite(assignment, name, Settings())
                 for mistake in suite.hints:
                     seen_in[mistake].append((assignment, suite))
         by_chapter = defaultdict(list)
         for mistake in sorted(seen_in):
-            section = sections()[suites.hints()[mistake]["section"]]
-            by_chapter[int(section.number.partition(".")[0]), section.chapter].append(mistake)
+            order, heading = math.inf, "Other mistakes"
+            if label := seen_in[mistake][0][1].hints[mistake].section:
+                order = int(sections()[label].number.partition(".")[0])
+                heading = f"Chapter {order}: {sections()[label].chapter}"
+            by_chapter[order, heading].append(mistake)
         text = "".join(
-            f"## Chapter {number}: {title}\n\n" + "".join(entry(m, seen_in[m]) for m in mistakes)
-            for (number, title), mistakes in sorted(by_chapter.items())
+            f"## {heading}\n\n" + "".join(entry(m, seen_in[m]) for m in mistakes)
+            for (_, heading), mistakes in sorted(by_chapter.items())
         )
         return self.parse_text_to_nodes(text, allow_section_headings=True)

@@ -6,27 +6,35 @@ The written questions ask about these plots, and the browser's Python has no mat
 import base64
 import contextlib
 import io
+import sys
 from html import escape
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from docutils import nodes
 
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.page import support_name
 from autograder.book.quiz import html
-from autograder.checker import given
-from autograder.exercises.digits import digits
-from autograder.exercises.references import references
-from autograder.notebooks.page import functions
 
 SUMMARY = "This cell runs in the notebook. See what it shows when every answer is right."
 ALT = "The plot that the cell above draws, as the text before it describes."
 
 
-def preview(assignment: str, code: str) -> nodes.raw:
+def preview(assignment: Assignment, code: str) -> nodes.raw:
     import matplotlib.pyplot as plt  # here, because most rebuilds draw nothing
 
-    namespace: dict[str, Any] = {**vars(given), "np": np, "plt": plt, "load_digits": digits}
-    namespace |= references(assignment, functions(assignment))
+    support = ModuleType(support_name(assignment.name))
+    vars(support).update({data.__name__: data for data in assignment.datasets}, check=None)
+    namespace: dict[str, Any] = {}
+    sys.modules[support.__name__] = support
+    try:
+        exec(assignment.given, vars(support))
+        exec(assignment.setup, namespace)
+    finally:
+        del sys.modules[support.__name__]
+    namespace |= assignment.references
     printed, image = io.StringIO(), io.BytesIO()
     plt.switch_backend("agg")
     with contextlib.redirect_stdout(printed), np.errstate(all="ignore"):

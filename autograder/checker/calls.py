@@ -19,6 +19,7 @@ from autograder.checker.codec import record
 from autograder.checker.values import MAX_NESTING, plain
 
 MAX_TEXT = 600  # characters kept of anything a student's code says
+NO_FUNCTION = "no function"
 UNDEFINED = "It is not defined. Run its cell, and mend any error that the cell shows."
 
 
@@ -33,6 +34,7 @@ class Outcome:
     printed: str = ""
     doubt: str = ""  # why a failure may be the grader's own. It completes "It is held, because"
     reused: bool = False  # the result shares an array or a list with the previous call's
+    raised: str = ""  # the name of the exception's class, or NO_FUNCTION
 
 
 # Calls the named function, with some of the student's other functions replaced. This is all that
@@ -68,6 +70,7 @@ def identical(before: Any, after: Any) -> bool:
 
 def failure(error: BaseException, namespace: dict[str, Any]) -> Outcome:
     outcome = Outcome(error=f"{type(error).__name__}: {error}".removesuffix(": ")[:MAX_TEXT])
+    outcome.raised = type(error).__name__
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals is namespace:
             text = linecache.getline(frame.f_code.co_filename, number).strip()[:MAX_TEXT]
@@ -136,8 +139,8 @@ def call_in(
 ) -> Outcome:
     """Call a function in this process. With a namespace bound, this is a Runner."""
     if not callable(namespace.get(name)):
-        return Outcome(error=UNDEFINED)
-    given, printed = fresh(args), Excerpt()
+        return Outcome(error=UNDEFINED, raised=NO_FUNCTION)
+    copies, printed = fresh(args), Excerpt()
     # Nothing may reach stderr: nbgrader scores a cell that writes there as 0.
     with (
         contextlib.redirect_stdout(printed),
@@ -152,10 +155,10 @@ def call_in(
         for helper, stand_in in stand_ins.items():
             replacements.enter_context(replaced_by(stand_in, helper, namespace))
         try:
-            result = namespace[name](*given)
+            result = namespace[name](*copies)
             outcome = Outcome(plain(result), reused=is_reused(result))
-            if not identical(args, given):
-                outcome.arguments = [plain(arg) for arg in given]
+            if not identical(args, copies):
+                outcome.arguments = [plain(arg) for arg in copies]
         except (Exception, SystemExit) as error:
             outcome = failure(error, namespace)
             outcome.doubt = doubt_about(error)

@@ -16,7 +16,7 @@ def labelled(label: str, text: str) -> str:
 
 
 def inputs(suite: Suite, args: list[Any]) -> list[str]:
-    pairs = zip(suite.parameters, args, strict=True)
+    pairs = zip(suite.parameters, args, strict=False)  # the rest have defaults
     return [labelled(f"  {name} = ", show(value)) for name, value in pairs]
 
 

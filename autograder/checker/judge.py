@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from autograder.checker.calls import UNDEFINED, Outcome, Runner
+from autograder.checker.calls import NO_FUNCTION, UNDEFINED, Outcome, Runner
 from autograder.checker.evidence import changes, evidence
 from autograder.checker.expectations import Call
 from autograder.checker.patterns import difference_in, patterns_in
@@ -109,6 +109,7 @@ class Judge:
         """Report on the visible cases."""
         suite, (trial, replaced) = self.suites[name], self.best_trial(name, hidden=False)
         report = Report(name, suite.points, sorted(trial.lost))
+        report.raised = trial.misses[0].outcome.raised if trial.misses else ""
         if not trial.lost:
             if trial.warning:
                 report.remarks.append(
@@ -121,7 +122,7 @@ class Judge:
             )
             report.evidence = evidence(suite, trial.misses[0]) if trial.misses else []
         elif trial.unwritten:
-            undefined = trial.misses[0].outcome.error == UNDEFINED
+            undefined = trial.misses[0].outcome.raised == NO_FUNCTION
             report.written = False
             report.remarks.append(
                 UNDEFINED if undefined else "Not written yet: it raises NotImplementedError."
@@ -161,9 +162,7 @@ def explain(report: Report, trial: Trial, call: Call) -> None:
         if not first.outcome.error and difference_in(first) is None:
             report.remarks.append(first.flaw)
         if not names:
-            report.remarks += patterns_in(
-                trial.misses, suite.elementwise and "z" in suite.parameters
-            )
+            report.remarks += patterns_in(trial.misses, suite)
         report.evidence = evidence(suite, first)
     if trial.mutation:
         names = [*names, MUTATES]

@@ -17,6 +17,7 @@ from autograder.checker.report import Report
 from autograder.checker.suite import Case, Suite
 
 STAMP_KEY = "checked_code"
+HIDDEN_FILE = "hidden/{}.ipynb"  # in an assignment's source folder
 
 
 class PackedSuites(Mapping[str, Suite]):
@@ -59,19 +60,10 @@ class Check:
     suites: Mapping[str, Suite]
     written_points: float
     hidden: dict[str, list[Case]] = field(default_factory=dict)
-
-    def references(self) -> dict[str, Callable[..., Any]]:
-        """Return the reference answers when grading, if the course package is installed."""
-        if not self.hidden:
-            return {}
-        try:
-            from autograder.exercises.references import references
-        except ImportError:
-            return {}
-        return references(self.assignment, self.suites)
+    references: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
     def report(self, name: str, namespace: dict[str, Any]) -> Report:
-        judge = Judge(self.suites, partial(call_in, namespace), self.hidden, self.references())
+        judge = Judge(self.suites, partial(call_in, namespace), self.hidden, self.references)
         if self.hidden:
             return judge.grade(judge.check(name))
         report = judge.check(name)
@@ -91,11 +83,16 @@ class Check:
 
         They cannot be in the test cell, because stock feedback shows students that cell.
         """
-        file = f"hidden/{self.assignment}.ipynb"
+        file = HIDDEN_FILE.format(self.assignment)
         for folder in Path.cwd().parents:
             for path in folder.glob(f"*/*/{file}"):
-                packed = json.loads(path.read_bytes())["metadata"]["cases"][name]
-                return replace(self, hidden={name: unpack(packed)})
+                stored = json.loads(path.read_bytes())["metadata"]["backprop"]
+                solved: dict[str, Any] = {"__name__": "references"}
+                for cell in stored["solved"]:
+                    exec(cell, solved)
+                return replace(
+                    self, hidden={name: unpack(stored["cases"][name])}, references=solved
+                )
         raise FileNotFoundError(f"source/{self.assignment}/{file} is missing from the course.")
 
     def progress(self, namespace: dict[str, Any]) -> None:

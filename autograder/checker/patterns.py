@@ -8,8 +8,18 @@ import numpy as np
 
 from autograder.checker.calls import Outcome
 from autograder.checker.expectations import Close
+from autograder.checker.suite import Suite
 from autograder.checker.trial import Miss
 from autograder.checker.values import arrays_in, conform, entries
+
+# An assignment may put these in its own terms.
+PLACES = {
+    "first column": "Only column 0 is wrong.",
+    "other columns": "Column 0 is right. The error is in the other columns.",
+    "first array": "Only the first array is wrong.",
+    "last array": "Only the last array is wrong.",
+    "earlier arrays": "The last array is right. The error is in the earlier ones.",
+}
 
 
 @dataclass
@@ -83,6 +93,8 @@ def scale_or_shift(differences: list[Difference]) -> str:
 
 
 def location(differences: list[Difference]) -> list[str]:
+    """Return the keys of the PLACES to which every error is confined."""
+
     def confined_to(mark: Callable[[Difference], np.ndarray]) -> bool:
         marks = [mark(d) for d in differences]
         spared = sum(np.sum(~marked) for marked in marks)
@@ -98,33 +110,32 @@ def location(differences: list[Difference]) -> list[str]:
     if not all(isinstance(d.got, list) and all(a.ndim == 2 for a in d.got) for d in differences):
         return []
     found = []
-    # Column 0 belongs to the bias only in a result that is shaped like the weights passed in.
+    # Column 0 has a meaning of its own only in a result that is shaped like the first argument.
     if all(conform(d.args[0], d.got) is not None for d in differences):
         if confined_to(first_column):
-            found.append("Only column 0, the bias column, is wrong.")
+            found.append("first column")
         elif confined_to(lambda d: ~first_column(d)):
-            found.append("Column 0, the bias column, is right. The error is in the other columns.")
+            found.append("other columns")
     if confined_to(last_array):
-        found.append("Only the last array, the output layer's, is wrong.")
+        found.append("last array")
     elif confined_to(lambda d: d.where(lambda l, _: l == 0)):
-        found.append("Only the first array is wrong.")
+        found.append("first array")
     elif confined_to(lambda d: ~last_array(d)):
-        found.append("The last array, the output layer's, is right. Only hidden layers are wrong.")
+        found.append("earlier arrays")
     return found
 
 
-def tails(differences: list[Difference]) -> str:
+def tails(differences: list[Difference], name: str) -> str:
     z = np.concatenate([entries(d.args[0])[d.wrong] for d in differences])
     if abs(z).min() >= 5:
-        return f"It is wrong only in the tails, where |z| is {abs(z).min():.3g} or more."
+        return f"It is wrong only in the tails, where |{name}| is {abs(z).min():.3g} or more."
     same_side = sum(np.sum(entries(d.args[0]) * np.sign(z[0]) > 0) for d in differences)
     if z.size >= max(3, 0.9 * same_side) and ((z < 0).all() or (z > 0).all()):
-        return f"It is wrong only where z is {'negative' if z[0] < 0 else 'positive'}."
+        return f"It is wrong only where {name} is {'negative' if z[0] < 0 else 'positive'}."
     return ""
 
 
-def patterns_in(misses: list[Miss], of_logits: bool) -> list[str]:
-    """Describe the misses. of_logits says that the function maps each logit to one result."""
+def patterns_in(misses: list[Miss], suite: Suite) -> list[str]:
     if moved := set.intersection(*map(rearrangements, misses)):
         return [f"The numbers are right, but {min(moved)}."]
     differences = [d for d in map(difference_in, misses) if d]
@@ -138,5 +149,7 @@ def patterns_in(misses: list[Miss], of_logits: bool) -> list[str]:
             size = "It returns an infinity, as log 0, an overflow and a zero divisor all do."
         else:
             size = scale_or_shift(differences)
-    places = [tails(differences)] if of_logits else location(differences)
+    places = [(PLACES | suite.wording)[place] for place in location(differences)]
+    if suite.elementwise and any((entries(case.args[0]) < 0).any() for case in suite.cases):
+        places = [tails(differences, suite.parameters[0])]
     return [sentence for sentence in (size, *places) if sentence]

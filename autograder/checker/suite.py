@@ -1,6 +1,6 @@
 """What the checker knows about one function. All of it is data, made from the reference answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.checker.codec import record
@@ -32,7 +32,13 @@ class Signature:
 @dataclass
 class Hint:
     text: str
-    reading: str
+    reading: str  # which section of the book to read, if any
+    section: str = ""  # its label
+    address: str = ""  # its URL or, if the book's is not known, its path within the book
+
+    @property
+    def reading_with_link(self) -> str:
+        return f"{self.reading}: {self.address}" if "://" in self.address else self.reading
 
 
 @record
@@ -46,3 +52,4 @@ class Suite:
     probes: list[list[Any]]  # arguments chosen to tell mistakes apart; they earn nothing
     signatures: list[Signature]  # the first that fits names the mistake
     hints: dict[str, Hint]
+    wording: dict[str, str] = field(default_factory=dict)  # in place of any of patterns.PLACES

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
-from autograder.checker.calls import UNDEFINED, Outcome
+from autograder.checker.calls import NO_FUNCTION, Outcome
 from autograder.checker.expectations import Call, changed_argument
 from autograder.checker.suite import UNCHANGED, Case, Suite
 from autograder.checker.values import arrays_in
@@ -40,8 +41,9 @@ class Trial:
 
     @property
     def unwritten(self) -> bool:
-        errors = {miss.outcome.error for miss in self.misses}
-        return self.points == 0 and errors in ({"NotImplementedError"}, {UNDEFINED})
+        raised = {miss.outcome.raised for miss in self.misses}
+        lost_all = self.lost == set(self.suite.points)
+        return lost_all and raised in ({"NotImplementedError"}, {NO_FUNCTION})
 
     @property
     def doubt(self) -> str:
@@ -62,7 +64,13 @@ class Trial:
     def run(self, case: Case, call: Call) -> None:
         outcome = call(case.args)
         self.warning = self.warning or outcome.warning
-        if flaw := case.expectation.flaw(outcome, case.args, call):
+
+        def call_again(args: list[Any]) -> Outcome:
+            again = call(args)
+            outcome.doubt = outcome.doubt or again.doubt
+            return again
+
+        if flaw := case.expectation.flaw(outcome, case.args, call_again):
             self.failed.add(case.properties[-1])
             self.misses.append(Miss(case, outcome, flaw))
         if not self.mutation and (position := changed_argument(case.args, outcome)) is not None:

@@ -1,1 +1,1 @@
-"""Each exercise's cases, points and known mistakes, and the suites made from them."""
+"""The content of our assignments: one checks file for each, and the hints that they share."""

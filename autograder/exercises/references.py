@@ -1,4 +1,4 @@
-"""Finds the reference answers."""
+"""The support files in a format 1 course import this, under stock nbgrader."""
 
 from collections.abc import Callable, Iterable
 from importlib import import_module

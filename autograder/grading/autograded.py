@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
+from autograder.authoring.page import cell_testing
 from autograder.checker.report import Report
-from autograder.grading.master import Master, grade_id
+from autograder.grading.answer_key import AnswerKey, grade_id
 from autograder.grading.rebuild import Rebuilt
 from autograder.grading.result import Result
 
@@ -35,13 +36,13 @@ def outputs(report: Report) -> list[dict[str, Any]]:
     ]
 
 
-def autograded_notebook(master: Master, rebuilt: Rebuilt, result: Result) -> str:
-    tests = {f"test_{report.name}": outputs(report) for report in result.reports}
+def autograded_notebook(answer_key: AnswerKey, rebuilt: Rebuilt, result: Result) -> str:
+    tests = {cell_testing(report.name): outputs(report) for report in result.reports}
     cells = []
     if result.repairs:
         notes = "\n".join(f"- {repair}" for repair in result.repairs)
         cells.append(new_cell(False, f"**Notes from the grader**\n\n{notes}", "grader_notes"))
-    for at, trusted in enumerate(master.notebook.cells):
+    for at, trusted in enumerate(answer_key.notebook.cells):
         cell, name = dict(trusted), grade_id(trusted)
         if name in rebuilt.answers:
             answer = rebuilt.answers[name]
@@ -51,4 +52,4 @@ def autograded_notebook(master: Master, rebuilt: Rebuilt, result: Result) -> str
         cells.append(cell)
         for number, own in enumerate(rebuilt.own[at]):
             cells.append(new_cell(own.is_code, own.source, f"own_{at}_{number}"))
-    return json.dumps({**master.notebook, "cells": cells})
+    return json.dumps({**answer_key.notebook, "cells": cells})

@@ -14,15 +14,15 @@ from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import AssignLatePenalties
 
+from autograder.course.settings import Settings
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.gradebook import Ledger, enter_scores
+from autograder.grading.answer_key import AnswerKey, read_answer_key
+from autograder.grading.gradebook import AssignmentGradebook, enter_scores
 from autograder.grading.history import History, history_file
-from autograder.grading.master import Master, read_master
 from autograder.grading.pool import grade_all
 from autograder.grading.result import Result, course_digest
 from autograder.grading.submission import RECEIPTS, Fingerprint, fingerprint
-from autograder.settings import Settings
 
 PROGRESS = "%s: %d of %d done"
 PROGRESS_SECONDS = 2
@@ -54,10 +54,10 @@ class Batch:
         """Grade the submissions that need it."""
         gradebook = Gradebook(self.course.db_url, self.course.course_id)
         with gradebook, quiet_permissions(self.log):
-            self.ledger = Ledger(gradebook, self.assignment)
+            self.book = AssignmentGradebook(gradebook, self.assignment)
             source = self.folder(self.course.source_directory, ".")
-            master = read_master(source, self.ledger.points, self.converter.config)
-            digest = course_digest(master.digest, self.settings.limits, RELEASE)
+            answer_key = read_answer_key(source, self.book.points, self.converter.config)
+            digest = course_digest(answer_key.digest, self.settings.limits, RELEASE)
             strangers = set[str]()
             if not self.converter.create_student:
                 strangers = set(folders) - {student.id for student in gradebook.students}
@@ -65,7 +65,7 @@ class Batch:
             due = self.due(enrolled, digest)
             if len(due) < len(enrolled):
                 self.log.info("Already graded and unchanged: %d", len(enrolled) - len(due))
-            for student, result, notebook in self.graded({s: folders[s] for s in due}, master):
+            for student, result, notebook in self.graded({s: folders[s] for s in due}, answer_key):
                 result.submission, result.documents = due[student]
                 result.course, result.release = digest, RELEASE
                 self.record(student, folders[student], result, notebook)
@@ -75,14 +75,16 @@ class Batch:
             raise CourseError(f"These are not in the gradebook: {', '.join(sorted(strangers))}")
         return self.outcome
 
-    def graded(self, folders: dict[str, Path], master: Master) -> Iterator[tuple[str, Result, str]]:
+    def graded(
+        self, folders: dict[str, Path], answer_key: AnswerKey
+    ) -> Iterator[tuple[str, Result, str]]:
         """Yield each student with their result and notebook, and show progress."""
         if not folders:
             return
         steps = ("source", "release", "submitted", "autograded", "feedback", "solution")
         private = [self.root, *(self.root / getattr(self.course, f"{s}_directory") for s in steps)]
         shown = time.monotonic()
-        for done, graded in enumerate(grade_all(folders, (master, self.settings, private)), 1):
+        for done, graded in enumerate(grade_all(folders, (answer_key, self.settings, private)), 1):
             yield graded
             if done == len(folders) or time.monotonic() - shown > PROGRESS_SECONDS:
                 self.log.info(PROGRESS, self.assignment, done, len(folders))
@@ -90,7 +92,7 @@ class Batch:
 
     def due(self, folders: dict[str, Path], course: str) -> dict[str, Fingerprint]:
         """Return the submissions whose result is missing, out of date or not settled."""
-        due, entered = {}, self.ledger.students()
+        due, entered = {}, self.book.students()
         for student, folder in folders.items():
             files, destination = fingerprint(folder), self.destination(student)
             old = Result.read(destination)
@@ -107,10 +109,10 @@ class Batch:
     def still_held(self, student: str, result: Result) -> dict[str, str]:
         if not result.held:
             return {}
-        submission = self.ledger.gradebook.find_submission(self.assignment, student)
+        submission = self.book.gradebook.find_submission(self.assignment, student)
         unscored = {
             entry.question
-            for entry in self.ledger.entries(submission)
+            for entry in self.book.entries(submission)
             if entry.grade.manual_score is None and entry.grade.auto_score is None
         }
         return {name: reason for name, reason in result.held.items() if name in unscored}
@@ -130,10 +132,10 @@ class Batch:
             file = history_file(self.root, student, self.assignment)
             if history := History.read(file, Result.read(destination)):
                 history.write(file)  # any marks stay with the last work that could be read
-            self.ledger.withdraw(student)
+            self.book.withdraw(student)
             path.unlink(missing_ok=True)
         else:
-            self.enter(self.ledger.submission(student, timestamp), result)
+            self.enter(self.book.submission(student, timestamp), result)
             write_whole(path, notebook)
             for receipt in (folder / name for name in RECEIPTS):
                 if receipt.is_file() and not receipt.is_symlink():
@@ -143,7 +145,7 @@ class Batch:
         self.converter.run_post_convert_hook()
 
     def enter(self, submission: SubmittedAssignment, result: Result) -> None:
-        student, entries = submission.student_id, self.ledger.entries(submission)
+        student, entries = submission.student_id, self.book.entries(submission)
         file = history_file(self.root, student, self.assignment)
         old = Result.read(self.destination(student))
         for entry in entries:  # a task has no cell of its own, so all the files are its answer
@@ -161,7 +163,7 @@ class Batch:
         enter_scores(entries, result)
         submission.notebooks[0].late_submission_penalty = None
         is_late = submission.total_seconds_late > 0
-        self.ledger.gradebook.db.commit()
+        self.book.gradebook.db.commit()
         History(result.work, result.answers, history.earlier).write(file)
         if held := self.still_held(student, result):
             self.outcome.held[student] = held

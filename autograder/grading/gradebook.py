@@ -5,6 +5,7 @@ from datetime import datetime
 
 from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, SubmittedAssignment
 
+from autograder.authoring.page import cell_testing
 from autograder.errors import CourseError
 from autograder.grading.history import EarlierMark, History, is_same
 from autograder.grading.result import Result
@@ -60,7 +61,7 @@ def rescaled(score: float, old_maximum: float, new_maximum: float) -> float:
     return round(score * new_maximum / old_maximum, 6) if old_maximum else score
 
 
-class Ledger:
+class AssignmentGradebook:
     def __init__(self, gradebook: Gradebook, assignment: str) -> None:
         self.gradebook, self.assignment = gradebook, assignment
         # Otherwise each student's commit makes the assignment and its cells be read again.
@@ -70,10 +71,7 @@ class Ledger:
         except MissingEntry:
             notebooks = []
         if not notebooks:
-            raise CourseError(
-                f"The gradebook lacks {assignment}. Run `nbgrader generate_assignment {assignment} "
-                "--force` first."
-            )
+            raise CourseError(f"The gradebook lacks {assignment}. Run `backprop update` first.")
         if [notebook.name for notebook in notebooks] != [assignment]:
             raise CourseError(
                 f"{assignment} must hold {assignment}.ipynb alone. Give other notebooks an "
@@ -83,7 +81,7 @@ class Ledger:
         self.points = {cell.name: cell.max_score for cell in graded}
         self.names = {cell.id: cell.name for cell in [*graded, *notebooks[0].solution_cells]}
         answers = {cell.name for cell in notebooks[0].solution_cells}
-        tested = {f"test_{name}": name for name in answers}
+        tested = {cell_testing(name): name for name in answers}
         self.questions = {cell: tested.get(cell, cell) for cell in self.points}
 
     def students(self) -> set[str]:

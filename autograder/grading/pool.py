@@ -14,23 +14,23 @@ from pathlib import Path
 
 import psutil
 
+from autograder.course.settings import Settings
 from autograder.errors import CourseError, is_out_of_space
-from autograder.grading.examiner import Examiner
-from autograder.grading.marker import grade_folder
-from autograder.grading.master import Master
+from autograder.grading.answer_key import AnswerKey
+from autograder.grading.code_grader import CodeGrader
+from autograder.grading.folder import grade_folder
 from autograder.grading.result import Result
-from autograder.settings import Settings
 
 WORKER_MB = 400  # a generous estimate, to keep many cores from exhausting little memory
-Setup = tuple[Master, Settings, list[Path]]
+Setup = tuple[AnswerKey, Settings, list[Path]]
 
 setup: Setup
-examiner: Examiner | None = None
+grader: CodeGrader | None = None
 
 
-def start_worker(given: Setup, cancelled: multiprocessing.connection.Connection) -> None:
+def start_worker(shared: Setup, cancelled: multiprocessing.connection.Connection) -> None:
     global setup
-    setup = given
+    setup = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent
@@ -43,10 +43,10 @@ def start_worker(given: Setup, cancelled: multiprocessing.connection.Connection)
 
 
 def grade(student: str, folder: Path) -> tuple[str, Result, str]:
-    global examiner
-    examiner = examiner or Examiner(*setup)
+    global grader
+    grader = grader or CodeGrader(*setup)
     try:
-        return student, *grade_folder(examiner, folder)
+        return student, *grade_folder(grader, folder)
     except CourseError:
         raise
     except Exception as error:  # one strange submission must not stop the batch
@@ -60,7 +60,7 @@ def cores() -> int:
     return max(1, min(usable, 61, psutil.virtual_memory().available // (WORKER_MB << 20)))
 
 
-def grade_all(folders: dict[str, Path], given: Setup) -> Iterator[tuple[str, Result, str]]:
+def grade_all(folders: dict[str, Path], shared: Setup) -> Iterator[tuple[str, Result, str]]:
     """Yield each student with their result and autograded notebook, as each is finished."""
     # A forked worker starts at once. A spawned one has to import nbgrader again.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -70,7 +70,7 @@ def grade_all(folders: dict[str, Path], given: Setup) -> Iterator[tuple[str, Res
     with (
         cancelled,
         cancel,
-        ProcessPoolExecutor(workers, context, start_worker, (given, cancelled)) as pool,
+        ProcessPoolExecutor(workers, context, start_worker, (shared, cancelled)) as pool,
     ):
         try:
             # Only a few are in hand at once, so that memory does not grow with the class.

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from autograder.grading.master import Master, grade_id
+from autograder.authoring.page import SETUP, TEST_PREFIX, text_digest
+from autograder.grading.answer_key import AnswerKey, grade_id
 from autograder.grading.submission import Cell
-from autograder.notebooks.page import support_name, text_digest
-from autograder.sources import assignments
 
 # A comment, a long string, five words in a row, or a run of a script that has no spaces.
 PROSE = re.compile(r"#|\"{3}|'{3}|(\b[^\W\d_]+[,.;]? +){4}\w|[^\x00-\x7f]{8}")
@@ -39,16 +38,16 @@ def defines(cell: Cell, name: str) -> bool:
     return cell.is_code and bool(re.search(rf"(?m)^(def +{name}\b|{name} *= *lambda)", cell.source))
 
 
-def foreignness(cells: list[Cell], master: Master) -> str:
+def foreignness(cells: list[Cell], answer_key: AnswerKey) -> str:
     """Say why a notebook is not this assignment's, or return "" if it is."""
     code = "\n".join(cell.source for cell in cells if cell.is_code)
-    named = [name for name in assignments() if support_name(name) in code]
-    if master.name in named or any(cell.grade_id in master.suites for cell in cells):
+    named = re.findall(r"from (\w+)_checks import check\b", code)
+    if answer_key.name in named or any(cell.grade_id in answer_key.suites for cell in cells):
         return ""
     if named:
-        return f"is the notebook for {named[0]}, not for {master.name}"
-    if not any(defines(cell, name) for cell in cells for name in master.suites):
-        return f"holds none of the functions of {master.name}"
+        return f"is the notebook for {named[0]}, not for {answer_key.name}"
+    if not any(defines(cell, name) for cell in cells for name in answer_key.suites):
+        return f"holds none of the functions of {answer_key.name}"
     return ""
 
 
@@ -56,8 +55,9 @@ def place(cells: list[Cell], trusted: list[NotebookNode]) -> list[int | None]:
     """Return, for each cell, the position of the trusted cell that it is a copy of."""
     by_name = {grade_id(cell) or cell.get("id"): at for at, cell in enumerate(trusted)}
     by_text = {squeezed(cell.source): at for at, cell in enumerate(trusted)}
+    # Text comes before the id, because an added block renumbers the plain cells below it.
     places = [
-        by_name.get(cell.grade_id, by_name.get(cell.cell_id, by_text.get(squeezed(cell.source))))
+        by_name.get(cell.grade_id, by_text.get(squeezed(cell.source), by_name.get(cell.cell_id)))
         for cell in cells
     ]
     for at, answer in enumerate(trusted):
@@ -69,23 +69,23 @@ def place(cells: list[Cell], trusted: list[NotebookNode]) -> list[int | None]:
     return places
 
 
-def rebuild(cells: list[Cell], master: Master) -> Rebuilt:
-    trusted, rebuilt = master.notebook.cells, Rebuilt()
+def rebuild(cells: list[Cell], answer_key: AnswerKey) -> Rebuilt:
+    trusted, rebuilt = answer_key.notebook.cells, Rebuilt()
     places = place(cells, trusted)
-    rebuilt.code = [cell.source for cell in trusted if grade_id(cell) == "setup"]
+    rebuilt.code = [cell.source for cell in trusted if grade_id(cell) == SETUP]
     edited, last, pictures = [], 0, defaultdict[int, list[str]](list)
     for cell, at in zip(cells, places, strict=True):
         last = last if at is None else at
         name = "" if at is None else grade_id(trusted[at])
-        if name.startswith("test_"):
-            rebuilt.checked_after[name.removeprefix("test_")] = len(rebuilt.code)
+        if name.startswith(TEST_PREFIX):
+            rebuilt.checked_after[name.removeprefix(TEST_PREFIX)] = len(rebuilt.code)
         if at is not None and squeezed(cell.source) == squeezed(trusted[at].source):
             # An untouched stub is run, so that it is reported as unwritten and not as missing.
-            rebuilt.code += [trusted[at].source] * (name in master.suites)
+            rebuilt.code += [trusted[at].source] * (name in answer_key.suites)
             continue
         if cell.digest and cell.digest == text_digest(cell.source):
-            continue  # given text, from before the course's points or wording changed
-        if name in master.suites and not cell.is_code and re.search(r"(?m)^def ", cell.source):
+            continue  # our own text, from before the course's points or wording changed
+        if name in answer_key.suites and not cell.is_code and re.search(r"(?m)^def ", cell.source):
             rebuilt.repairs.append(f"The cell for {name} had been made a text cell, and was run.")
             cell = Cell(True, cell.source)
         pictures[last] += [cell.picture] * bool(cell.picture)
@@ -97,12 +97,12 @@ def rebuild(cells: list[Cell], master: Master) -> Rebuilt:
         elif cell.source.strip():
             rebuilt.own[last].append(cell)
             edited += [name] * bool(name and not is_answer)
-    helpers = given_helpers(trusted, "\n".join(rebuilt.code))
+    helpers = trusted_helpers(trusted, "\n".join(rebuilt.code))
     rebuilt.code[1:1] = helpers
     rebuilt.checked_after = {name: at + len(helpers) for name, at in rebuilt.checked_after.items()}
     rebuilt.prose = prose_in([cell for own in rebuilt.own.values() for cell in own], trusted)
     for at, cell in enumerate(trusted):
-        if grade_id(cell) in master.written:
+        if grade_id(cell) in answer_key.written:
             # An answer may have been typed into the question, or into a new cell after it.
             name, nearby = grade_id(cell), rebuilt.own[at - 1] + rebuilt.own[at]
             answer = rebuilt.answers.get(name, "")
@@ -118,14 +118,14 @@ def rebuild(cells: list[Cell], master: Master) -> Rebuilt:
 
 def prose_in(own: list[Cell], trusted: list[NotebookNode]) -> list[str]:
     """Return the text cells, and the lines of code that hold words in a comment or string."""
-    given = {line for cell in trusted for line in cell.source.split("\n")}
+    ours = {line for cell in trusted for line in cell.source.split("\n")}
     code = (line for cell in own if cell.is_code for line in cell.source.split("\n"))
     texts = [cell.source + cell.picture for cell in own if not cell.is_code]
-    return texts + [line for line in code if line not in given and PROSE.search(line)]
+    return texts + [line for line in code if line not in ours and PROSE.search(line)]
 
 
-def given_helpers(trusted: list[NotebookNode], code: str) -> list[str]:
-    """Return the given cells that define a function which the student's code calls."""
+def trusted_helpers(trusted: list[NotebookNode], code: str) -> list[str]:
+    """Return the trusted cells that define a function which the student's code calls."""
     return [
         cell.source
         for cell in trusted

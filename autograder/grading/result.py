@@ -7,9 +7,9 @@ from pathlib import Path
 
 from autograder.checker.report import Report
 from autograder.checker.suite import Hint
+from autograder.course.settings import Limits
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.settings import Limits
 
 FILE = "result.json"
 FORMAT = 2

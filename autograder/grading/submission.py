@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 import nbformat
 
+from autograder.authoring.page import DIGEST_KEY, SUPPORT_OPENING
 from autograder.checker.notebook import STAMP_KEY
 from autograder.errors import NotGradedError
-from autograder.notebooks.page import support_name
-from autograder.sources import assignments
 
 MAX_NOTEBOOK_MB = 100
 MAX_SOURCE = 500_000  # characters in a notebook's cells
@@ -38,7 +37,7 @@ class Cell:
     source: str
     grade_id: str = ""
     cell_id: str = ""
-    digest: str = ""  # of the text that it was given with
+    digest: str = ""  # of the text that it was released with
     picture: str = ""  # a digest of any that is pasted into it
     # The functions that its saved output says passed, each with the stamp of its code, if any.
     passed: dict[str, str] = field(default_factory=dict)
@@ -110,25 +109,23 @@ def is_students_own(path: Path) -> bool:
     """Tell the student's own files from copies of the checker, and from receipts."""
     if path.name == BLACKBOARD_RECEIPT:
         return not all(words in start_of(path) for words in NOTHING_TYPED)
-    is_checker = ".py" in path.name and path.name.startswith(
-        tuple(map(support_name, assignments()))
-    )
+    is_checker = ".py" in path.name and SUPPORT_OPENING.encode() in start_of(path)[:100]
     return not is_checker and path.name not in RECEIPTS
 
 
 def files_for(notebook: Path, own: list[Path], code: str) -> dict[str, str]:
     """Return the scripts beside a notebook, and the other files that its code names, in base64."""
-    given: dict[str, str] = {}
+    chosen: dict[str, str] = {}
     room = MAX_OWN_MB << 20
     for path in sorted(own, key=lambda path: (path.suffix != ".py", len(path.parts))):
         wanted = path.is_relative_to(notebook.parent) and (
             path.suffix == ".py" or path.name in code
         )
-        if wanted and len(given) < MAX_OWN_FILES and (size := path.stat().st_size) <= room:
+        if wanted and len(chosen) < MAX_OWN_FILES and (size := path.stat().st_size) <= room:
             name = path.relative_to(notebook.parent).as_posix()
-            given[name] = base64.b64encode(path.read_bytes()).decode()
+            chosen[name] = base64.b64encode(path.read_bytes()).decode()
             room -= size
-    return given
+    return chosen
 
 
 def table(value: Any) -> dict[str, Any]:
@@ -184,7 +181,7 @@ def cell_from(entry: dict[str, Any]) -> Cell:
         .decode(),
         str(table(metadata.get("nbgrader")).get("grade_id", "")),
         str(entry.get("id") or metadata.get("id", "")),
-        str(metadata.get("given", "")),
+        str(metadata.get(DIGEST_KEY, "")),
         hashlib.sha256(ascii(pictures).encode()).hexdigest() if has_picture else "",
         passed_in(entry.get("outputs")),
     )

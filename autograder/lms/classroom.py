@@ -8,23 +8,22 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import Autograde
-from nbgrader.coursedir import CourseDirectory
 
+from autograder.authoring.catalogue import catalogue
+from autograder.course.lock import locked
+from autograder.course.nbgrader_app import directory_of, nbgrader_app
+from autograder.course.settings import Settings
+from autograder.course.staging import finish_update
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.grading.answer_key import AnswerKey, is_ours, read_answer_key
 from autograder.grading.batch import PROGRESS, Batch, BatchOutcome
-from autograder.grading.gradebook import Ledger
-from autograder.grading.master import Master, is_ours, read_master
-from autograder.grading.standing import standings
+from autograder.grading.gradebook import AssignmentGradebook
+from autograder.grading.grades import class_grades
 from autograder.lms.record import Record
-from autograder.lock import locked
-from autograder.pages.attention import Kind, Notice
-from autograder.pages.report import ClassReport
-from autograder.plugins.autograde import require_sound_configuration
 from autograder.plugins.claim import claim
-from autograder.plugins.session import nbgrader_app
-from autograder.settings import Settings
-from autograder.sources import assignments
+from autograder.reports.attention import Kind, Notice
+from autograder.reports.report import ClassReport
 
 
 def is_progress(entry: logging.LogRecord) -> bool:
@@ -34,9 +33,10 @@ def is_progress(entry: logging.LogRecord) -> bool:
 @contextlib.contextmanager
 def open_classroom(course: Path, assignment: str) -> Iterator["Classroom"]:
     settings = Settings.read(course)
-    require_sound_configuration(course)
-    with locked(course), nbgrader_app(course, logging.INFO) as app:
-        ours = [name for name in assignments() if is_ours(app.coursedir, name)]
+    with locked(course, finishing=True), nbgrader_app(course, logging.ERROR) as app:
+        finish_update(app)
+        app.log.setLevel(logging.INFO)
+        ours = [name for name in catalogue(Path()) if is_ours(app.coursedir, name)]
         if assignment not in ours:
             raise CourseError(f"This course has no {assignment}. It has {', '.join(ours)}.")
         app.log.addFilter(is_progress)  # all else that the grader says is in the report
@@ -62,11 +62,11 @@ class Classroom:
         step = self.course.submitted_directory
         return Path(self.course.format_path(step, student, self.assignment))
 
-    def master(self) -> Master:
+    def answer_key(self) -> AnswerKey:
         source = self.course.format_path(self.course.source_directory, ".", self.assignment)
         with self.gradebook() as gradebook:
-            points = Ledger(gradebook, self.assignment).points
-        return read_master(Path(source), points, self.app.config)
+            points = AssignmentGradebook(gradebook, self.assignment).points
+        return read_answer_key(Path(source), points, self.app.config)
 
     def require_our_grader(self) -> None:
         if not str(self.app.config.Autograde.exporter_class).startswith("autograder."):
@@ -76,9 +76,7 @@ class Classroom:
             )
 
     def autograde(self) -> BatchOutcome:
-        course = CourseDirectory(
-            parent=self.app, root=self.course.root, assignment_id=self.assignment
-        )
+        course = directory_of(self.app, self.assignment)
         converter = Autograde(coursedir=course, parent=self.app)
         folders = claim(converter, course.submitted_directory)[0].get(self.assignment, {})
         return Batch(converter, self.settings, self.assignment).run(folders)
@@ -95,7 +93,7 @@ class Classroom:
 
     def report(self, record: Record) -> ClassReport:
         with self.gradebook() as gradebook:
-            found = standings(gradebook, self.course, self.assignment)
+            found = class_grades(gradebook, self.course, self.assignment)
             names = {
                 entry.id: " ".join(filter(None, [entry.first_name, entry.last_name]))
                 for entry in gradebook.students
@@ -113,7 +111,7 @@ def write_report(course: Path, assignment: str, out: Path) -> Path:
     """Write report.html from the gradebook as it stands."""
     with open_classroom(course, assignment) as classroom:
         report = classroom.report(Record.read(classroom.root, assignment))
-    if not report.standings:
+    if not report.grades:
         raise CourseError(f"Nothing has been graded. Run `nbgrader autograde {assignment}` first.")
     write_whole(out / "report.html", report.page())
     return out / "report.html"

@@ -6,7 +6,7 @@ import re
 from pathlib import PurePosixPath
 
 from autograder.errors import CourseError, NotGradedError
-from autograder.grading.master import Master
+from autograder.grading.answer_key import AnswerKey
 from autograder.grading.rebuild import foreignness
 from autograder.grading.submission import MAX_NOTEBOOKS, RECEIPTS, is_notebook, read_cells
 from autograder.lms import CANVAS, PLAIN
@@ -70,7 +70,7 @@ def safe_path(name: str) -> PurePosixPath:
     return PurePosixPath(*(part[-LONGEST_NAME:].strip(". ") or "_" for part in parts))
 
 
-def require_this_assignment(attempts: list[Attempt], master: Master) -> None:
+def require_this_assignment(attempts: list[Attempt], answer_key: AnswerKey) -> None:
     """Refuse the wrong download. One student's wrong notebook is left for the grader to report."""
     if not any(notebooks(attempt.files) for attempt in attempts):
         notes = [note for attempt in attempts for note in attempt.notes]
@@ -80,7 +80,7 @@ def require_this_assignment(attempts: list[Attempt], master: Master) -> None:
         reasons = {}
         for name in notebooks(attempt.files)[:MAX_NOTEBOOKS]:
             with contextlib.suppress(NotGradedError):
-                reasons[name] = foreignness(read_cells(attempt.files[name].path), master)
+                reasons[name] = foreignness(read_cells(attempt.files[name].path), answer_key)
         if "" in reasons.values():
             right += 1
         elif reasons:
@@ -89,6 +89,6 @@ def require_this_assignment(attempts: list[Attempt], master: Master) -> None:
             return
     if len(wrong) > right:
         raise CourseError(
-            f"This download is not for {master.name}, going by {len(wrong)} of its "
+            f"This download is not for {answer_key.name}, going by {len(wrong)} of its "
             f"{len(attempts)} submissions. For example, {wrong[0]}."
         )

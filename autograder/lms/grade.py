@@ -4,9 +4,10 @@ import hashlib
 import shutil
 import tempfile
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
+from autograder.authoring.catalogue import catalogue
+from autograder.course.backups import new_backup
 from autograder.errors import CourseError
 from autograder.files import write_whole
 from autograder.lms import CANVAS, PLAIN, contents, intake
@@ -18,9 +19,8 @@ from autograder.lms.outputs import feedback_zip, plain_csv
 from autograder.lms.record import Record
 from autograder.lms.roster import Roster, rows_of
 from autograder.lms.sheet import Sheet, folded, read_sheet
-from autograder.pages.attention import Kind, Notice
-from autograder.pages.report import ClassReport, score_text
-from autograder.sources import assignments
+from autograder.reports.attention import Kind, Notice
+from autograder.reports.report import ClassReport, score_text
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Run:
     def __init__(self, classroom: Classroom, request: Request) -> None:
         self.classroom, self.request = classroom, request
         self.root, self.assignment = classroom.root, request.assignment
-        self.backup = self.root / "backups" / f"{datetime.now():%Y-%m-%d-%H%M%S.%f}"
+        self.backup = new_backup(self.root)
         self.record = Record.read(self.root, self.assignment)
         self.sheet: Sheet | None = None
         self.notices: list[Notice] = []
@@ -62,13 +62,13 @@ class Run:
                 download = self.check(Unpacker(Path(scratch)))
             except CourseError as error:
                 raise CourseError(f"{error} Nothing was changed.") from None
-            given = self.take_in(download)
+            downloaded = self.take_in(download)
         for id_, questions in self.classroom.autograde().set_aside.items():
             self.notices.append(Notice(Kind.SET_ASIDE, id_, f"{', '.join(questions)}."))
         self.classroom.name_students(self.record)
         report = self.classroom.report(self.record)
         report.notices += self.notices
-        self.write_outputs(report, given)
+        self.write_outputs(report, downloaded)
         return report
 
     def check(self, unpacker: Unpacker) -> Download:
@@ -85,7 +85,10 @@ class Run:
             contents.open_zips(attempt, unpacker)
             contents.restore_name(attempt, self.assignment)
             attempt.files = contents.laid_out(attempt.files, self.assignment)
-        contents.require_this_assignment(download.attempts, self.classroom.master())
+        answer_key = self.classroom.answer_key()
+        contents.require_this_assignment(download.attempts, answer_key)
+        if self.sheet and not any(answer_key.points.values()):
+            raise CourseError(f"{self.assignment} is worth no points, so leave out --sheet.")
         if self.sheet:
             require_same_class(download, self.sheet)
         return download
@@ -105,7 +108,9 @@ class Run:
 
     def take_in(self, download: Download) -> set[str]:
         """Put the work in submitted/, and return the ids of the students in the download."""
-        others = [Record.read(self.root, name) for name in assignments() if name != self.assignment]
+        others = [
+            Record.read(self.root, name) for name in catalogue(self.root) if name != self.assignment
+        ]
         attempts = Roster(self.record, others, self.sheet).enrol(download.attempts)
         digests = {id_: intake.digest_of(attempt) for id_, attempt in attempts.items()}
         self.request.out.mkdir(parents=True, exist_ok=True)
@@ -127,23 +132,26 @@ class Run:
         print(f"Submissions{system}: {len(attempts)}", flush=True)
         return set(attempts)
 
-    def write_outputs(self, report: ClassReport, given: set[str]) -> None:
-        record, request, standings = self.record, self.request, report.standings
-        scores = {id_: score_text(standing) for id_, standing in standings.items()}
+    def write_outputs(self, report: ClassReport, downloaded: set[str]) -> None:
+        record, request, grades = self.record, self.request, report.grades
+        scores = {id_: score_text(student_grade) for id_, student_grade in grades.items()}
         for id_, score in scores.items():
             if record.scores and (before := record.scores.get(id_, "no score")) != score:
                 report.notices.append(Notice(Kind.CHANGED, id_, f"From {before} to {score}."))
         if self.sheet:
-            filled, notices = fill(self.sheet, record, standings, given, request.overwrite)
+            filled, notices = fill(self.sheet, record, grades, downloaded, request.overwrite)
             report.notices += notices
             column = self.sheet.header[self.sheet.column]
-            waiting = sum(bool(standing.awaiting) for standing in standings.values())
+            waiting = sum(bool(student_grade.awaiting) for student_grade in grades.values())
             print(f'Grades in the column "{column}": {filled} of {len(self.sheet.rows)}')
             print(f"Left as they were, until you have marked their work: {waiting}")
             self.write_sheet(bytes(self.sheet.table))
         else:
-            self.write_sheet(plain_csv(standings, report.names, set(report.attention(Kind.LATE))))
-        write_whole(request.out / "feedback.zip", feedback_zip(self.assignment, standings, record))
+            self.write_sheet(plain_csv(grades, report.names, set(report.attention(Kind.LATE))))
+        write_whole(
+            request.out / "feedback.zip",
+            feedback_zip(self.assignment, grades, record, self.classroom.settings),
+        )
         write_whole(request.out / "report.html", report.page())
         record.scores = scores  # last, so that a killed run's changes are listed by the next
         self.save()

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from autograder import settings
+from autograder.course import settings
+from autograder.course.paths import gradebook_url
 from autograder.grading import result
 from autograder.plugins.command import wrap_command
-from autograder.plugins.paths import gradebook_url
 from autograder.plugins.validate import watch_validation
 
 

@@ -7,14 +7,14 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.apps import AutogradeApp
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import Autograde, NbGraderException
-from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
+from autograder.course.lock import locked
+from autograder.course.nbgrader_app import require_sound_configuration
+from autograder.course.settings import Settings
 from autograder.errors import CourseError
 from autograder.grading.batch import Batch
-from autograder.lock import locked
-from autograder.pages.attention import Kind
 from autograder.plugins.claim import Folders, as_a_plugin, claim
-from autograder.settings import Settings
+from autograder.reports.attention import Kind
 
 
 def autograde(app: AutogradeApp) -> None:
@@ -84,13 +84,3 @@ class Grader(OthersOnly):
         with as_a_plugin(parent):
             if problems := grade(parent, self.ours):
                 raise CourseError("\n".join(problems))
-
-
-def require_sound_configuration(course: Path) -> None:
-    for suffix, loader in ((".py", PyFileConfigLoader), (".json", JSONFileConfigLoader)):
-        path = course / f"nbgrader_config{suffix}"
-        try:
-            if path.exists():
-                loader(path.name, str(course)).load_config()
-        except Exception as error:
-            raise CourseError(f"{path} is broken, so nothing was graded: {error!r}") from None

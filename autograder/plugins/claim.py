@@ -9,9 +9,9 @@ from pathlib import Path
 
 from nbgrader.converters import BaseConverter, NbGraderException
 
+from autograder.course.lock import locked
 from autograder.errors import CourseError, plain_faults
-from autograder.grading.master import is_ours
-from autograder.lock import locked
+from autograder.grading.answer_key import is_ours
 
 Folders = dict[str, dict[str, Path]]  # by assignment, then by student
 

@@ -1,11 +1,14 @@
 """Runs an `nbgrader` command, in a course of ours, so that a fault ends in one plain line."""
 
+from pathlib import Path
+
 from nbgrader.apps import AutogradeApp, NbGraderApp
 from nbgrader.apps.baseapp import NbGrader
 from traitlets.config import Application
 
+from autograder.course.lock import READY
+from autograder.course.paths import safe_in_globs
 from autograder.errors import CourseError, exit_status, plain_faults
-from autograder.plugins.paths import safe_in_globs
 
 
 class Command(Application):
@@ -18,6 +21,10 @@ class Command(Application):
     def start(self) -> None:
         try:
             with plain_faults(), safe_in_globs(self.wrapped.coursedir):
+                if Path(self.wrapped.coursedir.root, READY).exists():
+                    from autograder.course.staging import finish_update
+
+                    finish_update(self.wrapped)
                 if isinstance(self.wrapped, AutogradeApp):
                     from autograder.plugins.autograde import autograde
 

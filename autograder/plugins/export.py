@@ -11,8 +11,8 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 
 from autograder.files import write_whole
-from autograder.grading.master import is_ours
-from autograder.grading.standing import Standing, standings
+from autograder.grading.answer_key import is_ours
+from autograder.grading.grades import StudentGrade, class_grades
 from autograder.spreadsheet import as_text
 
 COLUMNS = (
@@ -22,14 +22,14 @@ COLUMNS = (
 
 
 def scores_and_status(
-    submission: SubmittedAssignment | None, standing: Standing | None, handed_in: bool
+    submission: SubmittedAssignment | None, student_grade: StudentGrade | None, handed_in: bool
 ) -> list[Any]:
-    if standing and (standing.result.not_graded or standing.held):
-        return [None, None, None, standing.status]
-    if standing:
-        raw = sum(mark.score or 0 for mark in standing.marks.values())
-        scores = (raw, standing.late_penalty, standing.score)
-        return [*(round(float(score), 6) for score in scores), standing.status]
+    if student_grade and (student_grade.result.not_graded or student_grade.held):
+        return [None, None, None, student_grade.status]
+    if student_grade:
+        raw = sum(mark.score or 0 for mark in student_grade.marks.values())
+        scores = (raw, student_grade.late_penalty, student_grade.score)
+        return [*(round(float(score), 6) for score in scores), student_grade.status]
     if submission:
         raw, penalty = submission.score, submission.late_submission_penalty
         return [raw, penalty, max(0.0, raw - penalty), "graded"]
@@ -40,7 +40,7 @@ def rows(
     gradebook: Gradebook, course: CourseDirectory, assignment: Assignment
 ) -> Iterator[list[Any]]:
     name, maximum = assignment.name, assignment.max_score
-    known = standings(gradebook, course, name) if is_ours(course, name) else {}
+    known = class_grades(gradebook, course, name) if is_ours(course, name) else {}
     submissions = {s.student_id: s for s in gradebook.assignment_submissions(name)}
     for student in gradebook.students:
         submission = submissions.get(student.id)

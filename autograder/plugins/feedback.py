@@ -7,12 +7,13 @@ from nbconvert.exporters import HTMLExporter
 from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateFeedback
 
+from autograder.course.settings import Settings
 from autograder.files import write_whole
 from autograder.grading.batch import discard_feedback, quiet_permissions
-from autograder.grading.standing import standings
+from autograder.grading.grades import class_grades
 from autograder.grading.submission import RECEIPTS
-from autograder.pages.feedback import feedback_page
 from autograder.plugins.claim import as_a_plugin, claim
+from autograder.reports.feedback import feedback_page
 
 
 class FeedbackExporter(HTMLExporter):
@@ -28,8 +29,9 @@ class FeedbackExporter(HTMLExporter):
 
 def write_pages(converter: GenerateFeedback, assignment: str, folders: dict[str, Path]) -> None:
     course, written = converter.coursedir, 0
+    settings = Settings.read(Path(course.root))
     with Gradebook(course.db_url, course.course_id) as gradebook:
-        found = standings(gradebook, course, assignment)
+        found = class_grades(gradebook, course, assignment)
     for student, graded in folders.items():
         folder = Path(course.format_path(course.feedback_directory, student, assignment))
         discard_feedback(folder, assignment)
@@ -41,7 +43,9 @@ def write_pages(converter: GenerateFeedback, assignment: str, folders: dict[str,
             continue
         converter.notebooks = [str(graded / f"{assignment}.ipynb")]
         converter.run_pre_convert_hook()
-        write_whole(folder / f"{assignment}.html", feedback_page(assignment, found[student]))
+        write_whole(
+            folder / f"{assignment}.html", feedback_page(assignment, found[student], settings)
+        )
         for receipt in (graded / name for name in RECEIPTS if (graded / name).exists()):
             write_whole(folder / receipt.name, receipt.read_bytes())
         converter.set_permissions(assignment, student)

@@ -5,7 +5,7 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
 
-from autograder.grading.master import is_ours
+from autograder.grading.answer_key import is_ours
 from autograder.grading.questions import match_gradebook
 from autograder.plugins.claim import as_a_plugin
 

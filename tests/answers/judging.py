@@ -8,38 +8,38 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
+from autograder.authoring import suites
+from autograder.authoring.assignment import load
+from autograder.authoring.catalogue import catalogue
 from autograder.checker.calls import call_in
-from autograder.checker.given import cost_and_gradients
 from autograder.checker.judge import Judge
 from autograder.checker.report import Report
 from autograder.checker.suite import Case, Suite
-from autograder.exercises import suites
-from autograder.exercises.references import references
-from autograder.notebooks.page import functions
-from autograder.settings import Settings
-from autograder.sources import assignments
+from autograder.course.settings import Settings
+from autograder.exercises.training_given import cost_and_gradients
 
 from . import right
 
 SEEDS = range(20)
-ASSIGNMENT = {name: assignment for assignment in assignments() for name in functions(assignment)}
+ASSIGNMENT = {name: assignment for assignment in catalogue() for name in load(assignment).functions}
 
 
 @cache
 def visible(assignment: str) -> dict[str, Suite]:
-    return {name: suites.suite(assignment, name, Settings()) for name in functions(assignment)}
+    loaded = load(assignment)
+    return {name: suites.suite(loaded, name, Settings()) for name in loaded.functions}
 
 
 @cache
 def hidden(assignment: str, seed: int) -> dict[str, list[Case]]:
-    return {name: suites.cases(assignment, name, seed) for name in functions(assignment)}
+    return {name: suites.cases(load(assignment), name, seed) for name in visible(assignment)}
 
 
 def notebook(**answers: str) -> dict[str, Any]:
     """Run these answers as cells, with a plain right answer for each other function."""
     namespace = {"np": np, "pairwise": pairwise, "minimize": minimize}
     namespace["cost_and_gradients"] = cost_and_gradients
-    for name in functions(ASSIGNMENT[next(iter(answers))]):
+    for name in visible(ASSIGNMENT[next(iter(answers))]):
         source, cell = answers.get(name) or right(name)[0], f"<cell of {name}>"
         linecache.cache[cell] = (
             len(source),
@@ -65,7 +65,7 @@ def graded(
     """
     assignment, reports = ASSIGNMENT[name], []
     known = visible(assignment)
-    right_ones = references(assignment, known) if stand_ins else None
+    right_ones = load(assignment).references if stand_ins else None
     judge = Judge(known, partial(call_in, namespace), None, right_ones)
     check = judge.check(name)
     on_visible = dict(judge.trials)  # the same in every course, so they are run once

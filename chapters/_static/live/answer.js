@@ -33,8 +33,9 @@ export class Answer {
 
   restoreScore(text) {
     try {
-      const { points, code } = JSON.parse(text);
-      this.score = Number.isFinite(points) ? { points, code } : undefined;
+      // Points alone cannot say whether an answer for practice has passed. Format 1 has no others.
+      const { points, code, passed = points >= this.maximum } = JSON.parse(text);
+      this.score = Number.isFinite(points) ? { points, code, passed } : undefined;
     } catch {
       this.score = undefined; // the next check makes a new one
     }
@@ -75,7 +76,7 @@ export class Answer {
     const code = this.code();
     const result = await python("check", this.assignment, code);
     this.output.replaceChildren(...printout(result), ...feedback(result.report));
-    this.score = { points: result.report?.points ?? 0, code };
+    this.score = { points: result.report?.points ?? 0, code, passed: !!result.report?.passed };
     this.savedScore.write(JSON.stringify(this.score));
     this.output.classList.toggle("live-stale", this.editedSinceCheck);
     this.onChange();

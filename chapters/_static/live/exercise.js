@@ -58,7 +58,9 @@ function addProgress() {
   );
   const bar = new Toolbar("Check all", checkAll, download).node;
   const panel = element("div", { id: "live-progress" }, table, bar, advice);
-  document.querySelector(".notebook-progress").replaceWith(panel);
+  const place = document.querySelector(".notebook-progress");
+  if (place) place.replaceWith(panel);
+  else document.querySelector("article").append(panel);
 }
 
 for (const node of document.querySelectorAll(".answer")) {
@@ -66,7 +68,7 @@ for (const node of document.querySelectorAll(".answer")) {
   answers.push(answer);
   drafts.push(answer.draft);
 }
-addWrittenAnswer(document.querySelector(".written"));
+document.querySelectorAll(".written").forEach(addWrittenAnswer);
 addIntroduction();
 addProgress();
 showProgress();

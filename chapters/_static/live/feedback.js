@@ -3,8 +3,8 @@ import { element } from "./dom.js";
 import { root } from "./site.js";
 
 function hint({ name, text, reading, address }) {
-  const link = element("a", { href: new URL(address, root) }, reading);
-  return element("p", {}, `${text} `, element("code", {}, `[${name}]`), " ", link, ".");
+  const link = address ? [" ", element("a", { href: new URL(address, root) }, reading), "."] : [];
+  return element("p", {}, `${text} `, element("code", {}, `[${name}]`), ...link);
 }
 
 function property([mark, text]) {

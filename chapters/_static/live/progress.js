@@ -7,7 +7,7 @@ function status(answer) {
   if (!answer.checkable) return "checked in the notebook";
   if (!answer.score) return "not checked yet";
   if (answer.editedSinceCheck) return "check again: code has changed";
-  return answer.score.points >= answer.maximum ? "done" : "see its check";
+  return answer.score.passed ? "done" : "see its check";
 }
 
 const earned = (answer) => answer.score?.points ?? 0;

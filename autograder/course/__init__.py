@@ -1,0 +1,1 @@
+"""A course's folder: its settings, and the commands that make it and change it."""

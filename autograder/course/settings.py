@@ -1,0 +1,121 @@
+"""What makes one course differ from another: the file backprop.toml in its folder."""
+
+import json
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from autograder.authoring.catalogue import catalogue
+from autograder.authoring.page import WRITTEN, functions_in, parts_of
+from autograder.errors import CourseError
+
+FILE = "backprop.toml"
+FORMAT = 1
+WRITTEN_POINTS = 2
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 10
+    memory_mb: int = 1024
+    processes: int = 32
+    output_mb: int = 16
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int | None = None  # None for notebooks with no hidden cases
+    book_url: str = ""
+    points: dict[str, dict[str, float]] = field(default_factory=dict)  # by assignment and answer
+    confine: bool = True
+    limits: Limits = field(default_factory=Limits)
+    title: str = ""
+
+    def written_points(self, assignment: str) -> float:
+        return self.points.get(assignment, {}).get(WRITTEN, WRITTEN_POINTS)
+
+    def link(self, address: str) -> str:
+        """Return the URL of a page of the book, or "" if the book's own is not known."""
+        return f"{self.book_url.rstrip('/')}/{address}" if self.book_url else ""
+
+    def write(self, course: Path) -> None:
+        text = f"""\
+# This course's settings. After changing the seed, the book's URL or the points, run
+# `backprop update` in this folder.
+format = {FORMAT}
+
+# The hidden cases are drawn from this number. Keep it from students.
+seed = {self.seed}
+
+# The course's name, for its book, feedback and reports.
+title = {json.dumps(self.title, ensure_ascii=False)}
+
+# Where students can read the book. Hints link to it.
+book_url = {json.dumps(self.book_url, ensure_ascii=False)}
+
+# false lets students' code run with all your rights: it could read or change any of your files.
+confine = true
+
+# What one answer may use while it is graded. The seconds are of CPU time.
+[limits]
+seconds = {self.limits.seconds}
+memory_mb = {self.limits.memory_mb}
+processes = {self.limits.processes}
+output_mb = {self.limits.output_mb}
+
+# To change what an answer is worth, name it under its assignment. 0 makes it practice only.
+# [points.cost]
+# forward = 5
+# written = 4
+"""
+        (course / FILE).write_text(text, encoding="utf-8")
+
+    @classmethod
+    def read(cls, course: Path) -> "Settings":
+        path = course / FILE
+        try:
+            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            validate(table, course)
+        except FileNotFoundError:
+            raise CourseError(
+                f"{course.resolve()} has no {FILE}. Run this in a folder made by `backprop init`."
+            ) from None
+        except ValueError as error:
+            raise CourseError(f"{path}: {error}") from None
+        del table["format"]
+        table["limits"] = Limits(**table.get("limits", {}))
+        return cls(**table)
+
+
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def require_known(table: Any, known: list[str], where: str) -> None:
+    require(isinstance(table, dict), f"{where} must be a heading, with settings under it.")
+    for name in table:
+        require(name in known, f"{where} has no setting {name}. It has {', '.join(known)}.")
+
+
+def validate(table: dict[str, Any], course: Path) -> None:
+    require(table.get("format") == FORMAT, f"this release reads only format = {FORMAT}.")
+    require_known(table, ["format", *(f.name for f in fields(Settings))], "the file")
+    seed = table.get("seed")
+    require(type(seed) is int and seed >= 0, "seed must be a whole number, 0 or more.")
+    for name in ("title", "book_url"):
+        require(isinstance(table.get(name, ""), str), f"{name} must be text in quotes.")
+    require(isinstance(table.get("confine", True), bool), "confine must be true or false.")
+    require_known(table.get("limits", {}), [f.name for f in fields(Limits)], "[limits]")
+    for name, limit in table.get("limits", {}).items():
+        kinds, kind = ((int, float), "a") if name == "seconds" else ((int,), "a whole")
+        require(type(limit) in kinds and 0 < limit < 1e6, f"{name} must be {kind} number above 0.")
+    assignments = catalogue(course)
+    require_known(table.get("points", {}), list(assignments), "[points]")
+    for assignment, answers in table.get("points", {}).items():
+        page = assignments[assignment].page.read_text(encoding="utf-8-sig")
+        require_known(answers, [*functions_in(parts_of(page)), WRITTEN], f"[points.{assignment}]")
+        for name, worth in answers.items():
+            fits = type(worth) in (int, float) and 0 <= worth <= 1000 and round(worth, 2) == worth
+            require(fits, f"{name} must be worth 0 to 1000 points, in hundredths.")

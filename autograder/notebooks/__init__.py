@@ -1,1 +1,0 @@
-"""Makes the notebooks, and the support file beside each, from the exercise pages."""

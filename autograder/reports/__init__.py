@@ -1,0 +1,12 @@
+"""Self-contained HTML pages for students and instructors. Everything put in them is escaped."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+templates = Environment(
+    loader=PackageLoader("autograder.reports", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters["points"] = lambda value: f"{round(value, 2):g}"

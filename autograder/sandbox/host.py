@@ -1,0 +1,225 @@
+"""The student's side of a run: loads the answers, then calls them as the grader asks.
+
+Nothing here is trusted. It shares a process with the student's code, so it is never told an
+expected value, and the grader checks the form of all that it sends.
+"""
+
+import __future__
+
+import ast
+import base64
+import io
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from types import FrameType
+from typing import Any, BinaryIO
+
+import numpy as np
+
+import autograder.checker.expectations  # noqa: F401 (given code may import it)
+from autograder.checker.calls import call_in, identical
+from autograder.checker.codec import decode, encode
+from autograder.sandbox.doubts import doubt_about
+from autograder.sandbox.imports import Absent, Imports, summary
+from autograder.sandbox.statements import (
+    ANY_NAME,
+    Dependencies,
+    Statement,
+    filename,
+    is_tidy,
+    parse,
+    unread,
+    work_digest,
+)
+
+LARGE = 1000  # entries in an array that is not worth sending back to the grader
+READY = b"ready\n"
+
+
+class NoShell:
+    """Stands in for IPython, so that a magic inside an answer does nothing."""
+
+    def __init__(self, imports: Imports) -> None:
+        self.result = Absent(imports, "it uses the result of a magic that the grader does not run.")
+
+    def __getattr__(self, name: str) -> Callable[..., Absent]:
+        return lambda *args, **kwargs: self.result
+
+
+class Host:
+    """Holds one notebook's code."""
+
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self.requests, self.replies = requests, replies
+        self.namespace: dict[str, Any] = {"__name__": "__main__"}
+        self.doubts: dict[str, str] = {}  # by answer: what it needs that did not load
+        self.skipped: dict[str, str] = {}  # by step: why it was stopped in an earlier process
+
+    def send(self, *message: Any) -> None:
+        self.replies.write(encode(message) + b"\n")
+        self.replies.flush()
+
+    def serve(self) -> None:
+        self.load(**decode(self.requests.readline()))
+        while request := self.requests.readline():
+            self.call(*decode(request))
+
+    def read_cells(self, cells: list[str]) -> list[Statement]:
+        statements: list[Statement] = []
+        for number, source in enumerate(cells):
+            if fault := self.skipped.get(f"{number}"):
+                statements.append(unread(source, 1, number, fault))
+            else:
+                self.send("step", f"{number}")
+                statements += parse(number, source, self.imports.files_run)
+        return statements
+
+    def run(self, statement: Statement, last_try: bool) -> bool:
+        """Run a statement, and return whether it is finished with."""
+        step = f"{statement.cell}:{statement.node.lineno}:{statement.node.col_offset}"
+        statement.fault = statement.fault or self.skipped.get(step, "")
+        if statement.fault:
+            return True
+        self.send("step", step)
+        try:
+            module, lazy = ast.Module([statement.node], []), __future__.annotations.compiler_flag
+            code = compile(module, filename(statement.cell), "exec", lazy)
+            exec(code, self.namespace)
+        except BaseException as error:
+            if isinstance(error, NameError) and not last_try:
+                return False
+            statement.fault = f"raised {summary(error)}"
+            statement.lacks_a_name = isinstance(error, NameError)
+        return True
+
+    def load(
+        self,
+        cells: list[str],
+        files: dict[str, str],
+        support: dict[str, str],
+        given: str,
+        answers: list[str],
+        scratch: bool,
+        placeholders: bool,
+        skipped: dict[str, str],
+    ) -> None:
+        exec(given, {"__name__": "__main__"})  # which lets decode read the records that cases pass
+        for module in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
+            del sys.modules[module]
+        own = {name: base64.b64decode(data) for name, data in files.items()}
+        for name, data in (own | {n: text.encode() for n, text in support.items()}).items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(data)
+        self.skipped = skipped
+        self.imports = Imports(placeholders, lambda: self.send("missing"))
+        self.imports.builtins |= {"display": print, "get_ipython": lambda: NoShell(self.imports)}
+        self.namespace["__builtins__"] = self.imports.builtins
+        statements = self.read_cells(cells)
+        dependencies = Dependencies(statements, answers)
+        # An earlier answer that is wrong gets a stand-in, so its troubles are not its callers'.
+        behind = {n: dependencies.behind([n], answers[:at]) for at, n in enumerate(answers)}
+        stars = [s for s in statements if s.is_import and ANY_NAME in s.defines]
+        self.send("work", {name: work_digest(behind[name] + stars, own) for name in answers})
+        definitions = self.run_all(dependencies.to_run(answers, scratch), answers)
+        self.imports.loading = False
+        self.doubts = {n: self.unloaded(n, behind[n], statements, answers) for n in answers}
+        faulty = (s for s in statements if s.fault and not s.text.startswith("get_ipython"))
+        faults = [(f"The code at `{s.opening}` {s.fault}.", s.lacks_a_name) for s in faulty]
+        self.send("loaded", definitions, is_tidy(statements), faults, [*self.imports.files_run])
+
+    def run_all(self, waiting: list[Statement], answers: list[str]) -> dict[str, list[int]]:
+        """Run the statements. Return, for each answer, the cell of each distinct definition."""
+        cells: dict[str, dict[str, int]] = {name: {} for name in answers}
+        # Cells may be out of order, so what lacks a name is tried again for as long as that helps.
+        last_try = False
+        while waiting:
+            postponed = []
+            for statement in waiting:
+                before = {name: self.namespace.get(name) for name in answers}
+                if not self.run(statement, last_try):
+                    postponed.append(statement)
+                for name in answers:
+                    now = self.namespace.get(name)
+                    if callable(now) and now is not before[name] and not statement.is_stub:
+                        cells[name][statement.text] = statement.cell
+            waiting, last_try = postponed, len(postponed) == len(waiting)
+        return {name: list(found.values()) for name, found in cells.items()}
+
+    def unloaded(
+        self, name: str, needed: list[Statement], statements: list[Statement], answers: list[str]
+    ) -> str:
+        """Say what an answer needs that did not load, or return "" if all of it did."""
+        faulty = [statement for statement in needed if statement.fault]
+        names = {name}.union(*(statement.reads.difference(answers) for statement in needed))
+        unbound = names.difference(self.namespace, self.imports.builtins)
+        # Code whose names cannot be known may have given what is missing, or replaced a stub.
+        if unbound or all(statement.is_stub for statement in needed if name in statement.defines):
+            if self.imports.failed_star:
+                return self.imports.failed_star
+            unknown = (s for s in statements if s.fault and ANY_NAME in s.defines)
+            faulty += [s for s in unknown if unbound or s.is_import or "run_line_magic" in s.text]
+        return next((f"the code at `{s.opening}` {s.fault}." for s in faulty), "")
+
+    def is_students(self, frame: FrameType) -> bool:
+        return frame.f_builtins is self.imports.builtins
+
+    def call(self, name: str, args: list[Any], helpers: list[str], named: dict[str, Any]) -> None:
+        stand_ins = {helper: self.stand_in(helper, args) for helper in helpers}
+        namespace = {name: partial(self.namespace[name], **named)} if named else self.namespace
+        self.imports.lacked = ""
+        outcome = call_in(
+            namespace, name, args, stand_ins, lambda e: doubt_about(e, self.is_students)
+        )
+        outcome.doubt = self.imports.lacked or self.doubts[name] or outcome.doubt
+        self.send("outcome", outcome)
+
+    def stand_in(self, helper: str, case: list[Any]) -> Callable[..., Any]:
+        def brief(value: Any) -> Any:
+            """An optimiser passes the same data every time, and the grader has it already."""
+            if isinstance(value, np.ndarray) and value.size > LARGE:
+                return next(
+                    ({"case": at} for at, v in enumerate(case) if identical(v, value)), value
+                )
+            return list(value) if isinstance(value, Iterator) else value
+
+        def ask_the_grader(*args: Any, **kwargs: Any) -> Any:
+            self.send("helper", helper, list(map(brief, args)), kwargs)
+            value, error = decode(self.requests.readline())
+            if error:
+                raise ValueError(f"a right {helper} raises {error}")
+            return value
+
+        return ask_the_grader
+
+
+def serve(requests: int, replies: int) -> None:
+    """Answer the grader on these file descriptors, in the current folder, until it hangs up."""
+    host = Host(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(nowhere, standard)
+    sys.stdin = io.StringIO()
+    sys.dont_write_bytecode = True
+    scratch = str(Path.cwd())
+    os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], scratch), MPLBACKEND="Agg")
+    os.write(replies, READY)
+    host.serve()
+
+
+def end_with(parent: int) -> None:
+    import psutil
+
+    while psutil.pid_exists(parent):
+        time.sleep(0.5)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    # Unconfined, there is no fork server to stop this process if the grader is killed.
+    threading.Thread(target=end_with, args=[int(sys.argv[1])], daemon=True).start()
+    serve(os.dup(0), os.dup(1))

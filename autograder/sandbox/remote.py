@@ -1,0 +1,236 @@
+"""The grader's side of a run: a Runner whose functions live in another process."""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from autograder.checker.calls import MAX_TEXT, Outcome
+from autograder.checker.codec import decode, encode
+from autograder.checker.values import plain
+from autograder.course.settings import Limits
+from autograder.errors import NotGradedError
+from autograder.sandbox.launch import Launcher
+from autograder.sandbox.watchdog import CrashedError, StoppedError, TimedOutError, Usage, Watchdog
+
+MAX_STOPPED_STATEMENTS = 5
+MAX_NOTES = 10
+INTERFERED = "it interfered with the grader"
+# Slow imports that the fork server makes once, for the first notebook whose code suggests them.
+PRELOAD = {
+    "scipy.special": r"scipy.*special",
+    "scipy.optimize": r"scipy.*optimize",
+    "numpy.random": r"random",
+    "IPython.core.inputtransformer2": r"(?m)^\s*[%!]",
+}
+StandIns = Mapping[str, Callable[..., Any]]
+
+
+@dataclass
+class Program:
+    """One way to run a notebook's code."""
+
+    cells: list[str]
+    answers: list[str]
+    support: dict[str, str] = field(default_factory=dict)  # the trusted checker, by file name
+    files: dict[str, str] = field(default_factory=dict)  # the student's own, in base64
+    given: str = ""  # the assignment's own code, which may define records that cases pass
+    scratch: bool = False  # whether to run the code that no answer seems to need
+    placeholders: bool = True  # whether an import that fails gives a placeholder
+
+
+@dataclass
+class Loaded:
+    """What the process said of the code, before it had seen any case."""
+
+    work: dict[str, str]  # a digest of each answer, taken before any of the code had run
+    definitions: dict[str, list[int]]  # for each answer, the cell of each distinct definition
+    tidy: bool  # whether every way to run the code would come to the same
+    faults: dict[str, bool]  # a note on each, and whether it was only for want of a name
+    files_run: list[str]
+
+
+def printable(value: Any) -> str:
+    """Return something that a student controls as short text, safe to print and store."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", str(value)[:MAX_TEXT])
+
+
+def well_formed(sent: Outcome, arguments: int) -> Outcome | None:
+    """Rebuild an outcome from an untrusted process, so that each field is of the right kind."""
+    if not isinstance(sent.arguments, list) or len(sent.arguments) not in (0, arguments):
+        return None
+    texts = ("error", "line", "warning", "printed", "doubt", "raised")
+    words: dict[str, Any] = {name: printable(getattr(sent, name)) for name in texts}
+    try:
+        changed = [plain(value) for value in sent.arguments]
+        return Outcome(plain(sent.value), changed, **words, reused=sent.reused is True)
+    except OverflowError:
+        return None
+
+
+class RemoteCode:
+    """Starts the process on first use, and again after anything that kills it."""
+
+    def __init__(self, launcher: Launcher, limits: Limits, program: Program) -> None:
+        self.launcher, self.limits, self.program = launcher, limits, program
+        self.stack = contextlib.ExitStack()
+        self.watchdog: Watchdog | None = None
+        self.loaded: Loaded | None = None
+        self.skipped: dict[str, str] = {}  # statements that killed the process, and how
+        self.missed_an_import = False
+        # An answer has its limits once, and once more for each set of stand-ins.
+        self.usage: dict[tuple[str, ...], Usage] = defaultdict(Usage)
+        self.stopped: dict[tuple[str, ...], StoppedError] = {}
+        self.served: set[str] = set()  # the answers that this process has run
+        self.last_reply_size = 0
+        self.keywords: dict[str, Any] = {}  # for the next call. Only a stand-in is given any
+
+    def close(self) -> None:
+        self.watchdog = None
+        self.served.clear()
+        self.stack.close()
+
+    def exchange(self, request: Any = None) -> list[Any]:
+        assert self.watchdog
+        child, limit = self.watchdog.child, self.limits.output_mb << 20
+        reason: StoppedError = CrashedError("it crashed, or ended its own process")
+        with contextlib.suppress(OSError):
+            if request is not None:
+                child.requests.write(encode(request) + b"\n")
+                child.requests.flush()
+            reply = child.replies.readline(limit)
+            self.last_reply_size = len(reply)
+            if len(reply) == limit:
+                reason = StoppedError(f"it sent back more than {self.limits.output_mb} MB")
+            elif reply:
+                with contextlib.suppress(Exception):  # it can send any bytes at all
+                    return list(decode(reply))
+        raise self.watchdog.verdict or reason
+
+    def start(self) -> Loaded:
+        code = "\n".join(self.program.cells)
+        while self.watchdog is None:
+            preload = [module for module, sign in PRELOAD.items() if re.search(sign, code)]
+            child = self.stack.enter_context(self.launcher.start(preload))
+            self.watchdog = self.stack.enter_context(Watchdog(child, self.limits).watching())
+            self.load(self.watchdog)
+        assert self.loaded
+        return self.loaded
+
+    def load(self, watchdog: Watchdog) -> None:
+        watchdog.usage, step, work = Usage(), "", None
+        try:
+            reply = self.exchange(vars(self.program) | {"skipped": self.skipped})
+            while reply[:1] != ["loaded"]:
+                match reply:
+                    case ["step", str(step)]:
+                        pass
+                    case ["work", digests] if work is None:
+                        work = digests
+                    case ["missing"]:
+                        self.missed_an_import = True
+                reply = self.exchange()
+            # A restart may come after hidden cases, and must tell nothing.
+            self.loaded = self.loaded or self.understood(work, reply)
+            watchdog.usage = None
+        except StoppedError as reason:
+            self.close()
+            if not step or len(self.skipped) == MAX_STOPPED_STATEMENTS or step in self.skipped:
+                raise NotGradedError(f"its code could not be loaded, because {reason}") from None
+            self.skipped[step] = f"was left out, because {reason}"
+
+    def understood(self, work: Any, reply: list[Any]) -> Loaded:
+        try:
+            _, definitions, tidy, faults, files_run = reply
+            return Loaded(
+                {name: printable(work[name]) for name in self.program.answers},
+                {name: list(map(int, definitions[name])) for name in self.program.answers},
+                bool(tidy),
+                {printable(note): bool(lacks_a_name) for note, lacks_a_name in faults[:MAX_NOTES]},
+                list(map(str, files_run)),
+            )
+        except Exception:
+            raise StoppedError(INTERFERED) from None
+
+    def __call__(self, name: str, args: list[Any], stand_ins: StandIns) -> Outcome:
+        key, first_try = (name, *stand_ins), True
+        while key not in self.stopped:
+            if self.watchdog is None:
+                self.start()
+            self.served.add(name)
+            try:
+                return self.limited_call(name, args, stand_ins, self.usage[key])
+            except StoppedError as reason:
+                # Another answer may have left threads, files or memory behind, and a system that
+                # is short of memory kills any process it likes. So try once more, in a clean one.
+                unclear = self.served != {name} or isinstance(reason, CrashedError)
+                out_of_time = self.usage[key].cpu_seconds > self.limits.seconds
+                if not (first_try and unclear) or out_of_time or isinstance(reason, TimedOutError):
+                    self.stopped[key] = reason
+                first_try = False
+                self.close()
+        outcome = Outcome(error=f"It was stopped, because {self.stopped[key]}.")
+        if isinstance(self.stopped[key], TimedOutError):
+            outcome.doubt = f"{self.stopped[key]}. Grade again when this machine is less busy."
+        return outcome
+
+    def limited_call(
+        self, name: str, args: list[Any], stand_ins: StandIns, usage: Usage
+    ) -> Outcome:
+        assert self.watchdog
+        self.watchdog.usage = usage
+        outcome = self.call(name, args, stand_ins)
+        self.watchdog.usage = None
+        usage.output += self.last_reply_size
+        if usage.output > self.limits.output_mb << 20:
+            raise StoppedError(f"it sent back more than {self.limits.output_mb} MB")
+        if outcome.raised == "MemoryError":
+            raise StoppedError(f"it asked for more than {self.limits.memory_mb} MB of memory")
+        return outcome
+
+    def call(self, name: str, args: list[Any], stand_ins: StandIns) -> Outcome:
+        reply = self.exchange([name, args, list(stand_ins), self.keywords])
+        while True:
+            match reply:
+                case ["helper", str(helper), list(sent), dict(named)] if helper in stand_ins:
+                    try:
+                        sent = [args[v["case"]] if isinstance(v, dict) else v for v in sent]
+                        answer = [stand_ins[helper](*sent, **named), ""]
+                    except NotGradedError:
+                        raise
+                    except Exception as error:
+                        answer = [None, str(error)]
+                    reply = self.exchange(answer)
+                case ["missing"]:
+                    self.missed_an_import = True
+                    reply = self.exchange()
+                case ["outcome", Outcome() as sent] if outcome := well_formed(sent, len(args)):
+                    return outcome
+                case _:
+                    raise StoppedError(INTERFERED)
+
+    def function(self, name: str) -> Callable[..., Any]:
+        """Return one of the program's answers, to be called like a local function."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            self.usage.clear()
+            self.stopped.clear()
+            self.keywords = kwargs
+            outcome = self(name, list(args), {})
+            if isinstance(self.stopped.get((name,)), TimedOutError):
+                raise NotGradedError("this machine was too busy to run the right answers")
+            if outcome.error:
+                raise ValueError(outcome.error)
+            return numbers_restored(outcome.value)
+
+        return call
+
+
+def numbers_restored(value: Any) -> Any:
+    if isinstance(value, list):
+        return [numbers_restored(item) for item in value]
+    return value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
