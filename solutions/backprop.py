@@ -24,7 +24,7 @@ def deltas(
     require_shape("Y", Y, activations[-1].shape)
     found = [activations[-1] - Y]
     for l in reversed(range(1, len(thetas))):
-        slope = (1 - activations[l]) * activations[l]
+        slope = activations[l] * (1 - activations[l])
         found.insert(0, (found[0] @ thetas[l][:, 1:]) * slope)
     return found
 
@@ -42,7 +42,7 @@ def gradients(
     require_layers("deltas", deltas, m, sizes[1:])
     found = []
     for theta, A, delta in zip(thetas, activations[:-1], deltas, strict=True):
-        for_biases = np.ones(m, delta.dtype) @ delta  # the bias unit is 1 on every example
-        for_weights = (A.T @ delta).T + lam * theta[:, 1:]
+        for_biases = delta.sum(axis=0)  # the bias unit is 1 on every example
+        for_weights = delta.T @ A + lam * theta[:, 1:]
         found.append(np.column_stack([for_biases, for_weights]) / m)
     return found

@@ -8,7 +8,7 @@ from solutions.shapes import layer_sizes, require_matrix, require_shape
 def sigmoid(z: np.ndarray) -> np.ndarray:
     """Return σ(z) for each entry of z, in an array of the same shape."""
     with np.errstate(over="ignore"):  # e⁻ᶻ may overflow, but then 1/inf = 0 is the answer
-        return (1 + np.exp(-np.asarray(z))) ** -1
+        return 1 / (1 + np.exp(-np.asarray(z)))
 
 
 def one_hot(labels: np.ndarray, num_classes: int) -> np.ndarray:
@@ -25,9 +25,7 @@ def one_hot(labels: np.ndarray, num_classes: int) -> np.ndarray:
 
 def logits(theta: np.ndarray, A: np.ndarray) -> np.ndarray:
     """Return the next layer's weighted sums. Adding column 0 stands in for the bias unit."""
-    Z = A @ theta[:, 1:].T
-    Z += theta[:, 0]
-    return Z
+    return A @ theta[:, 1:].T + theta[:, 0]
 
 
 def forward(thetas: list[np.ndarray], X: np.ndarray) -> list[np.ndarray]:
@@ -47,7 +45,7 @@ def forward(thetas: list[np.ndarray], X: np.ndarray) -> list[np.ndarray]:
 
 def penalty(thetas: list[np.ndarray], lam: float, m: int) -> float:
     """Return λ/(2m) times the sum of the squared weights, bias weights left out."""
-    squares = sum(np.square(theta[:, 1:]).sum() for theta in thetas)
+    squares = sum(np.sum(theta[:, 1:] ** 2) for theta in thetas)
     return float(lam / (2 * m) * squares)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from solutions.backprop import deltas, gradients
-from solutions.cost import forward, logits, penalty, sigmoid
+from solutions.cost import forward, logits, penalty
 from solutions.shapes import require_shape
+from solutions.stable import bce_with_logits
 
 
 def unroll(thetas: list[np.ndarray]) -> np.ndarray:
@@ -73,13 +74,10 @@ def cost_and_gradients(
     thetas: list[np.ndarray], X: np.ndarray, Y: np.ndarray, lam: float
 ) -> tuple[float, list[np.ndarray]]:
     """Return J(Θ) and ∂J/∂Θ from one forward pass and one backward pass."""
-    activations = forward(thetas[:-1], X) if len(thetas) > 1 else [X]
-    Z = logits(thetas[-1], activations[-1])
-    activations.append(H := sigmoid(Z))
-    slopes = gradients(thetas, activations, deltas(thetas, activations, Y), lam)
-    # The stable loss. Its log(1 + e^−|z|) is −log max(a, 1 − a), which saves an exponential.
-    loss = np.vdot((Z > 0) - Y, Z) - np.log(np.maximum(H, 1 - H)).sum()
-    return float(loss / len(X) + penalty(thetas, lam, len(X))), slopes
+    activations = forward(thetas, X)
+    Z = logits(thetas[-1], activations[-2])
+    value = bce_with_logits(Z, Y).sum() / len(X) + penalty(thetas, lam, len(X))
+    return float(value), gradients(thetas, activations, deltas(thetas, activations, Y), lam)
 
 
 def objective(
