@@ -286,6 +286,7 @@ def test_the_support_file_reports_as_the_package_does(assignment, capsys):
     answers = {a.function: a for a in corpus() if a.assignment == assignment and a.mistakes}
     for name, answer in answers.items():
         namespace = notebook(**{name: answer.source})
+        namespace["cost_and_gradients"] = support.get("cost_and_gradients")
         points, report = support["check"](name, namespace), checked(name, namespace)
         assert (points.value, *capsys.readouterr()) == (report.points, f"{report}\n", "")
 

@@ -67,7 +67,7 @@ def test_from_a_wheel(repository, tmp_path):
     course, backprop = tmp_path / "course", python.with_name("backprop")
     run(backprop, "new", "extra", cwd=course)
     shutil.rmtree(course / "source/softmax")
-    configure(course, title="'Nets <b>*&* more'")
+    configure(course, title="'Nets *&* {more}'")
     append(course / "backprop.toml", "[points.cost]\nforward = 30\none_hot = 0\n")
     run(backprop, "book", "--out", "site", cwd=course)
 
@@ -75,9 +75,9 @@ def test_from_a_wheel(repository, tmp_path):
         return BeautifulSoup((course / "site/chapters" / name).read_bytes(), "html.parser")
 
     assert page("06-training.html").article.img and page("mistakes.html").find(id="sum-for-mean")
-    assert page("index.html").article.h1.text.startswith("Nets <b>*&* more")
+    assert page("index.html").article.h1.text.startswith("Nets *&* {more}")
     menu = page("index.html").select_one(".bd-sidebar-primary").text
-    assert "Nets <b>*&* more" in menu and "Mean squared error" in menu
+    assert "Nets *&* {more}" in menu and "Mean squared error" in menu
     assert page("exercises/cost.html").find(id="answer-forward")["data-points"] == "30"
     notebooks = {path.stem: path for path in course.glob("site/chapters/exercises/*.ipynb")}
     assert set(notebooks) == {*ASSIGNMENTS, "extra"} - {"softmax"}

@@ -96,6 +96,7 @@ def test_each_course_has_its_own_hidden_cases(pristine_course, tmp_path):
         ("format = 1\nseed = 1\n[limits]\nseconds = 0", "seconds"),
         ("format = 1\nseed = 1\n[points.cots]\nforward = 1", "cots"),
         ("format = 1\nseed = 1\n[points.cost]\nforward = -1", "forward"),
+        ("format = 1\nseed = 1\ntitle = '<b>'", "title"),
         ("format = 1\nseed =", "line 2|end of document"),
     ],
 )

@@ -49,7 +49,7 @@ def follow_the_guide(course):
 
 
 def test_the_guide_adds_an_exercise_with_a_named_mistake_after_grading_has_begun(course):
-    replace(course / "backprop.toml", 'title = ""', 'title = "Nets <& more>"')
+    replace(course / "backprop.toml", 'title = ""', 'title = "Nets & more>"')
     run("backprop", "new", "extra", cwd=course)
     assert "Updated extra." in run("backprop", "update", cwd=course).stdout
     submit(course, "early", "extra", solved(course, "extra", written="Words."))
@@ -80,7 +80,7 @@ def test_the_guide_adds_an_exercise_with_a_named_mistake_after_grading_has_begun
     run("backprop", "report", "extra", cwd=course)
     for path in ("feedback/flipped/extra/extra.html", "results/extra/report.html"):
         page = (course / path).read_text(encoding="utf-8")
-        assert "[relu-flipped]" in page and "Nets &lt;&amp; more&gt;" in page
+        assert "[relu-flipped]" in page and "Nets &amp; more&gt;" in page
     released = "".join(path.read_text() for path in course.glob("release/extra/*"))
     assert "np.maximum(z" not in released and "Half the points" not in released
 

@@ -106,6 +106,8 @@ def validate(table: dict[str, Any], course: Path) -> None:
     require(type(seed) is int and seed >= 0, "seed must be a whole number, 0 or more.")
     for name in ("title", "book_url"):
         require(isinstance(table.get(name, ""), str), f"{name} must be text in quotes.")
+    # The book's theme would take it for the start of a tag.
+    require("<" not in table.get("title", ""), "title cannot hold the sign <.")
     require(isinstance(table.get("confine", True), bool), "confine must be true or false.")
     require_known(table.get("limits", {}), [f.name for f in fields(Limits)], "[limits]")
     for name, limit in table.get("limits", {}).items():

@@ -155,7 +155,8 @@ class Draft:
             f"In release/{name}/{name}.ipynb, {describe(cell)} is not as source/ has it. Make "
             "any edit that you want to keep in source/."
             for cell in read_notebook(path).cells
-            if MadeCell.of(cell).digest not in digests and not is_as_generated(cell)
+            if digests.isdisjoint([MadeCell.of(cell).digest, text_digest(cell.source)])
+            and not is_as_generated(cell)
         ]
 
     def leave_changes(self, step: str, name: str, made: list[str]) -> int:

@@ -203,10 +203,10 @@ def softmax_cross_entropy_mistakes(pick: Pick, Z: np.ndarray, Y: np.ndarray) -> 
 
 
 RUBRIC = """
-At a low temperature the largest logit, 2/T, makes up nearly all of the sum, so the log of the sum is
-2/T and the loss is 2/T − 1.5/T = 0.5/T. The plain formula computes exp(2/T), which overflows once
-2/T passes about 710, below T ≈ 0.003. The probability then comes out as 0, or as inf/inf once the
-top overflows too, although the true loss there is only about 180.
+At a low temperature the largest logit, 2/T, makes up nearly all of the sum, so the log of the sum
+is 2/T and the loss is 2/T − 1.5/T = 0.5/T. The plain formula computes exp(2/T), which overflows
+once 2/T passes about 710, below T ≈ 0.003. The probability then comes out as 0, or as inf/inf once
+the top overflows too, although the true loss there is only about 180.
 
 - **Half the points:** the loss is the gap between the two largest logits over T, which is 0.5/T.
 - **Half the points:** the sum's largest exponential overflows, at about T = 2/710.

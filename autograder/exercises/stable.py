@@ -349,7 +349,8 @@ RUBRIC = """
 Beyond the clip, the loss is a constant, so its true slope is 0, while σ(z) − y stays near ±1. An
 optimiser with a line search compares values of J with what the gradient predicts. Here it sees no
 fall where one is promised, so it takes poor steps or stops, and it cannot tell a slightly wrong
-network from a badly wrong one. Plain gradient descent never looks at J, so only its report is wrong.
+network from a badly wrong one. Plain gradient descent never looks at J, so only its report is
+wrong.
 
 - **Half the points:** the clipped loss is flat there, and so disagrees with the gradient.
 - **Half the points:** a line search uses the value of J, and plain gradient descent does not.

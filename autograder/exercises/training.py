@@ -336,9 +336,10 @@ def train(draw: NetworkDraw) -> Inputs:
 
 
 RUBRIC = """
-B is right. A holds a NaN, so its error is inf. C is wrong in just the first entry of each row of the first
-matrix, which are its bias weights. The gap there is (λ/m)Θ: C penalises those bias weights. With
-λ = 0 that term vanishes and C passes, so a check has to be run with λ > 0 and non-zero biases.
+B is right. A holds a NaN, so its error is inf. C is wrong in just the first entry of each row of
+the first matrix, which are its bias weights. The gap there is (λ/m)Θ: C penalises those bias
+weights. With λ = 0 that term vanishes and C passes, so a check has to be run with λ > 0 and
+non-zero biases.
 
 - **Half the points:** names C's bug as penalising the first layer's bias weights, from where the
   gaps lie.
