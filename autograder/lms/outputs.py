@@ -8,7 +8,7 @@ from autograder.course.settings import Settings
 from autograder.grading.grades import StudentGrade
 from autograder.lms import CANVAS
 from autograder.lms.record import Record, Student
-from autograder.reports.feedback import feedback_page
+from autograder.reports.feedback import Feedback
 from autograder.spreadsheet import as_text
 
 
@@ -33,6 +33,6 @@ def feedback_zip(
         for id_, student_grade in sorted(grades.items()):
             student = record.students.get(id_, Student(id_))
             if student.feedback or student.system != CANVAS:
-                page = feedback_page(assignment, student_grade, settings).encode(errors="replace")
+                page = Feedback(assignment, student_grade, settings).page()
                 archive.writestr(student.feedback or f"{id_}_feedback.html", page)
     return data.getvalue()

@@ -13,7 +13,7 @@ from autograder.grading.batch import discard_feedback, quiet_permissions
 from autograder.grading.grades import class_grades
 from autograder.grading.submission import RECEIPTS
 from autograder.plugins.claim import as_a_plugin, claim
-from autograder.reports.feedback import feedback_page
+from autograder.reports.feedback import Feedback
 
 
 class FeedbackExporter(HTMLExporter):
@@ -44,7 +44,7 @@ def write_pages(converter: GenerateFeedback, assignment: str, folders: dict[str,
         converter.notebooks = [str(graded / f"{assignment}.ipynb")]
         converter.run_pre_convert_hook()
         write_whole(
-            folder / f"{assignment}.html", feedback_page(assignment, found[student], settings)
+            folder / f"{assignment}.html", Feedback(assignment, found[student], settings).page()
         )
         for receipt in (graded / name for name in RECEIPTS if (graded / name).exists()):
             write_whole(folder / receipt.name, receipt.read_bytes())

@@ -14,6 +14,8 @@ class Kind(Enum):
         "Mend the cause and grade again, or mark them by hand in formgrader.",
     )
     UNMATCHED = "Unmatched", "No grade was written to the sheet for these."
+    NOT_FILLED = "Cannot go in the sheet", "The LMS would not take these grades."
+    DRAFT = "Drafts", "These were never handed in. Ask whether they are meant to count."
     KEPT = "Other grade kept", "The sheet had a grade from elsewhere. --overwrite replaces it."
     OVERWRITTEN = "Other grade replaced", "The sheet had a grade from elsewhere."
     PASSED_OVER = "Download passed over", "The work that was here already still counts."
