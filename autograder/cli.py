@@ -72,14 +72,41 @@ def grade(args: argparse.Namespace) -> None:
         raise CourseError("Some work was held, not graded or not matched, as listed above.")
 
 
+def mark(args: argparse.Namespace) -> None:
+    from autograder.lms.classroom import open_classroom
+    from autograder.marking.pages import write_pages
+    from autograder.marking.take import take
+
+    if args.overwrite and not args.take:
+        raise CourseError("--overwrite needs --take.")
+    if args.share < 1:
+        raise CourseError("--share needs a number of markers, 1 or more.")
+    with open_classroom(Path(), args.assignment) as classroom:
+        if args.take:
+            taken = take(classroom, args.take, args.overwrite)
+            print(taken.summary())
+            if taken.refused:
+                raise CourseError("\n  ".join(["These marks were not entered:", *taken.refused]))
+            return
+        pages = write_pages(classroom, results_folder(args), args.share, args.again)
+    for path, count in pages.items():
+        print(f"Wrote {path}, with {count} to mark.")
+    ways = f"Open it in a browser. Then: backprop mark {args.assignment} --take FILE"
+    print(ways if pages else "Nothing awaits a mark. --again shows what has been marked.")
+
+
 def report(args: argparse.Namespace) -> None:
-    from autograder.lms.classroom import write_report
+    from autograder.lms.classroom import write_report, write_term_report
 
-    print(f"Wrote {write_report(Path(), args.assignment, results_folder(args))}")
+    if args.assignment:
+        paths = [write_report(Path(), args.assignment, results_folder(args))]
+    else:
+        paths = write_term_report(Path(), args.out or Path("results", "term"))
+    print(f"Wrote {' and '.join(map(str, paths))}")
 
 
-def add_assignment_and_out(command: argparse.ArgumentParser) -> None:
-    command.add_argument("assignment", help="such as cost")
+def add_assignment_and_out(command: argparse.ArgumentParser, optional: bool = False) -> None:
+    command.add_argument("assignment", nargs="?" if optional else None, help="such as cost")
     command.add_argument("--out", type=Path, metavar="DIR", help="default: results/<assignment>")
 
 
@@ -119,7 +146,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument(
         "download",
         type=Path,
-        help="a zip or folder from Canvas, Moodle or Blackboard, or of notebooks",
+        help="a zip or folder from the LMS, or of notebooks",
     )
     command.add_argument(
         "--sheet", type=Path, help="the LMS's sheet of grades; a copy is filled in"
@@ -130,8 +157,16 @@ def parser() -> argparse.ArgumentParser:
     )
     command.set_defaults(run=grade)
 
-    command = commands.add_parser("report", help="write the class report on what has been graded")
+    command = commands.add_parser("mark", help="write a page to mark on, or take its marks back")
     add_assignment_and_out(command)
+    command.add_argument("--share", type=int, default=1, metavar="N", help="among N markers")
+    command.add_argument("--again", action="store_true", help="include what has been marked")
+    command.add_argument("--take", type=Path, nargs="+", metavar="FILE", help="enter saved marks")
+    command.add_argument("--overwrite", action="store_true", help="replace others' marks with them")
+    command.set_defaults(run=mark)
+
+    command = commands.add_parser("report", help="report on one assignment or, with none, the term")
+    add_assignment_and_out(command, optional=True)
     command.set_defaults(run=report)
     return top
 

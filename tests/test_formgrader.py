@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from classroom import FULL, gradebook, marks
+from classroom import FULL, gradebook, marks, new_cell
 
 from autograder.sample import PARTLY_RIGHT, solved, submit
 
@@ -31,7 +31,9 @@ def formgrader(course, tmp_path):
 def test_the_button_grades_and_the_marker_sees_text(course, formgrader, browser):
     url, token = formgrader
     essay = "Because <script>window.ran = true</script> <img src=x onerror='window.ran = true'>."
-    submit(course, "sample", "cost", solved(course, "cost", written=essay, **PARTLY_RIGHT))
+    notebook = solved(course, "cost", written=rf"{essay} $\mu$", **PARTLY_RIGHT)
+    stripped = [new_cell(cell["source"], cell["cell_type"]) for cell in notebook["cells"]]
+    submit(course, "sample", "cost", notebook | {"cells": stripped})
     page = browser.new_page()
     page.route(lambda address: "//127.0.0.1:" not in address, lambda route: route.abort())
     page.goto(f"{url}api/me?token={token}")  # logs in
@@ -46,6 +48,13 @@ def test_the_button_grades_and_the_marker_sees_text(course, formgrader, browser)
     assert "[bias-regularised]" in page.inner_text("body")
     assert "window.ran = true" in page.inner_text("body")
     assert page.evaluate("window.ran") is None
+    box = page.locator(".nbgrader_cell", has_text="window.ran")
+    assert box.locator("math").count() == box.locator(".score").count() == 1
+    assert "Half the points" in page.inner_text("body")
+    page.wait_for_function("MathJax.loaded")
+    page.click(".help")
+    page.locator("#help-dialog").wait_for()
+    page.reload()
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.get_by_role("button", name="Full credit").last.click()
     with gradebook(course) as book:

@@ -16,7 +16,7 @@ KEYS = {"canvas": "400{}", "moodle": "700{}", "blackboard": "sample{}"}
 
 
 def scoring(points, maximum=10):
-    return StudentGrade(Result(), {"test": Mark(points, maximum, False)})
+    return StudentGrade(Result(), {"test": Mark(points, maximum)})
 
 
 def filled(data, system, grades, column="", overwrite=False, written=None):
@@ -137,7 +137,7 @@ def test_two_rows_for_one_student_are_both_left():
 def test_grades_stay_in_range_and_wait_for_every_mark():
     penalised, waiting = scoring(1), scoring(5)
     penalised.late_penalty = 4
-    waiting.marks["written"] = Mark(None, 2, False)
+    waiting.marks["written"] = Mark(None, 2)
     before, after = (
         sample.sheet("moodle", cells).replace("20.00", "16.666").encode()
         for cells in ([""] * 4, ["16.66", "16.66", "0.00", ""])

@@ -229,7 +229,7 @@ def test_damage_costs_nothing_and_is_reported(graded, student):
     if note:
         assert any(note in line and f" {student}: " in line for line in done.stderr.split("\n"))
     else:
-        assert found["repairs"] == []
+        assert found["repairs"] == found["notes"] == []
     assert ESSAY in found["answers"]["written"]
 
 
@@ -329,6 +329,7 @@ def test_feedback_shows_text_as_text_and_nothing_hidden(graded, browser):
         return page.inner_text("body")
 
     assert all(part in text_for("clean") for part in ["11.5 of 12 points", ESSAY, "Say <why>."])
+    assert "is cut short" in text_for("truncated")
     assert page.title() == "Feedback on cost"
     assert "10 of 12 points so far" in text_for("colab")
     assert "[bias-regularised]" in text_for("partly")

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import linecache
+import re
 import sys
 import tomllib
 import traceback
@@ -18,7 +19,7 @@ from autograder.authoring.cases import Exercise
 from autograder.authoring.catalogue import AssignmentFiles, catalogue
 from autograder.authoring.draw import Draw
 from autograder.authoring.mistakes import Mistake
-from autograder.authoring.page import Part, functions_in, parts_of
+from autograder.authoring.page import WRITTEN, Part, functions_in, parts_of
 from autograder.errors import CourseError
 from autograder.sources import PACKAGE
 
@@ -76,6 +77,17 @@ class Assignment:
     def datasets(self) -> list[Callable[[], Any]]:
         """Functions whose results students receive, under the same names."""
         return getattr(self.checks, "DATASETS", [])
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """For each question, the section to read again: the first that its own text links to."""
+        found, labels = {WRITTEN: getattr(self.checks, "RUBRIC_SECTION", "")}, list[str]()
+        for part in self.parts:
+            if part.kind == "text":
+                labels = re.findall(r"\]\(#([\w-]+)\)", part.text.rpartition("\n## ")[2]) or labels
+            elif part.kind == "answer" and labels:
+                found[part.text] = labels[0]
+        return found
 
     def draw(self, function: str, seed: int | None) -> Draw:
         return getattr(self.checks, "DRAW", Draw)(function, seed)

@@ -39,6 +39,7 @@ class GradingData:
     given: str = ""  # the code that students receive, which may define records that cases hold
     solved: list[str] = field(default_factory=list)  # the setup cell and the solved answer cells
     cells: dict[str, MadeCell] = field(default_factory=dict)  # by id, in the notebook's order
+    reading: dict[str, str] = field(default_factory=dict)  # a section's label, by question
     support: str = ""  # a digest of the support file
 
     def text(self) -> str:

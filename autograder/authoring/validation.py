@@ -77,6 +77,8 @@ def checks_faults(assignment: Assignment) -> Iterator[str]:
             yield f'MISTAKES["{name}"] must be a Mistake("the hint").'
         elif mistake.section and mistake.section not in sections():
             yield f'the book has no section "{mistake.section}", which {name} names.'
+    if checks.get("RUBRIC_SECTION", "") not in ("", *sections()):
+        yield f'the book has no section "{checks["RUBRIC_SECTION"]}", which RUBRIC_SECTION names.'
     for name in assignment.functions:
         if not isinstance(exercise := checks.get(name), Exercise):
             yield f"it has no @exercise named {name}, which the page asks for."

@@ -34,6 +34,7 @@ def nbgrader_app(course: Path, log_level: int) -> Iterator[NbGrader]:
     with contextlib.chdir(course):
         require_sound_configuration(Path())
         app = NbGrader(log_level=log_level)
+        app.init_syspath()  # a plug-in of the instructor's may be in the course's folder
         app.load_config_file()
         app.coursedir = CourseDirectory(parent=app)
         with safe_in_globs(app.coursedir):

@@ -3,6 +3,7 @@
 import json
 import tomllib
 from dataclasses import dataclass, field, fields
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from autograder.errors import CourseError
 FILE = "backprop.toml"
 FORMAT = 1
 WRITTEN_POINTS = 2
+EXCUSED = "excused"  # in place of an extension's date
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,16 @@ class Settings:
     confine: bool = True
     limits: Limits = field(default_factory=Limits)
     title: str = ""
+    due: dict[str, datetime] = field(default_factory=dict)  # by assignment
+    late: dict[str, float] = field(default_factory=dict)
+    extensions: dict[str, dict[str, Any]] = field(default_factory=dict)  # by assignment and student
 
     def written_points(self, assignment: str) -> float:
         return self.points.get(assignment, {}).get(WRITTEN, WRITTEN_POINTS)
+
+    @property
+    def has_dates(self) -> bool:
+        return bool(self.due or self.extensions)
 
     def link(self, address: str) -> str:
         """Return the URL of a page of the book, or "" if the book's own is not known."""
@@ -68,6 +77,15 @@ output_mb = {self.limits.output_mb}
 # [points.cost]
 # forward = 5
 # written = 4
+
+# Due dates, what lateness costs, and extensions. These need no update.
+# [due]
+# cost = 2027-03-04T21:00:00
+# [late]
+# percent_per_day = 10
+# [extensions.cost]
+# sample1 = 2027-03-06T21:00:00
+# sample2 = "excused"
 """
         (course / FILE).write_text(text, encoding="utf-8")
 
@@ -85,6 +103,9 @@ output_mb = {self.limits.output_mb}
             raise CourseError(f"{path}: {error}") from None
         del table["format"]
         table["limits"] = Limits(**table.get("limits", {}))
+        for dates in (table.get("due", {}), *table.get("extensions", {}).values()):
+            days = {name: day for name, day in dates.items() if type(day) is date}
+            dates |= {name: datetime.combine(day, time.max) for name, day in days.items()}
         return cls(**table)
 
 
@@ -114,6 +135,7 @@ def validate(table: dict[str, Any], course: Path) -> None:
         kinds, kind = ((int, float), "a") if name == "seconds" else ((int,), "a whole")
         require(type(limit) in kinds and 0 < limit < 1e6, f"{name} must be {kind} number above 0.")
     assignments = catalogue(course)
+    validate_dates(table, list(assignments))
     require_known(table.get("points", {}), list(assignments), "[points]")
     for assignment, answers in table.get("points", {}).items():
         page = assignments[assignment].page.read_text(encoding="utf-8-sig")
@@ -121,3 +143,21 @@ def validate(table: dict[str, Any], course: Path) -> None:
         for name, worth in answers.items():
             fits = type(worth) in (int, float) and 0 <= worth <= 1000 and round(worth, 2) == worth
             require(fits, f"{name} must be worth 0 to 1000 points, in hundredths.")
+
+
+def validate_dates(table: dict[str, Any], assignments: list[str]) -> None:
+    example = "a time without quotes, such as 2027-03-04T21:00:00"
+    require_known(table.get("due", {}), assignments, "[due]")
+    for name, due in table.get("due", {}).items():
+        require(isinstance(due, date), f"under [due], {name} must be {example}.")
+    require_known(table.get("late", {}), ["percent_per_day"], "[late]")
+    for name, rate in table.get("late", {}).items():
+        require(type(rate) in (int, float) and 0 <= rate <= 100, f"{name} must be from 0 to 100.")
+    require_known(table.get("extensions", {}), assignments, "[extensions]")
+    for assignment, students in table.get("extensions", {}).items():
+        where = f"[extensions.{assignment}]"
+        require(isinstance(students, dict), f"{where} must be a heading, with students under it.")
+        for name, until in students.items():
+            require(not isinstance(until, dict), f'under {where}, put quotes round "{name}.…".')
+            is_valid = isinstance(until, date) or until == EXCUSED
+            require(is_valid, f'under {where}, {name} must be {example}, or "{EXCUSED}".')

@@ -180,6 +180,7 @@ def gradients_mistakes(
     return pick(found, forms)
 
 
+RUBRIC_SECTION = "output-delta"
 RUBRIC = """
 A hidden delta is the weighted sum of the deltas above it, times the unit's own slope a(1 − a). That
 slope is nearly 0 for a saturated unit, so the weights into it barely move, however wrong the output

@@ -295,6 +295,7 @@ COST_SYMPTOMS = network_symptoms(lambda sizes: [*draw.problem(sizes, 3), 1.5])
 cost.mistakes(*COST_PROBES, symptoms=COST_SYMPTOMS)(slipped_cost)
 
 
+RUBRIC_SECTION = "the-penalty"
 RUBRIC = """
 Scaling the weights up makes this network more confident, and it is already right about all four
 examples, so the cross-entropy falls towards 0 without ever reaching it. The penalty grows with the

@@ -202,6 +202,7 @@ def softmax_cross_entropy_mistakes(pick: Pick, Z: np.ndarray, Y: np.ndarray) -> 
     return -pick(Y * logs, products).sum() / pick(len(Z), counts)
 
 
+RUBRIC_SECTION = "max-shift"
 RUBRIC = """
 At a low temperature the largest logit, 2/T, makes up nearly all of the sum, so the log of the sum
 is 2/T and the loss is 2/T − 1.5/T = 0.5/T. The plain formula computes exp(2/T), which overflows

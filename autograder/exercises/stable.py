@@ -345,6 +345,7 @@ stable_cost.mistakes(
 )(slipped_cost)
 
 
+RUBRIC_SECTION = "fix-clip"
 RUBRIC = """
 Beyond the clip, the loss is a constant, so its true slope is 0, while σ(z) − y stays near ±1. An
 optimiser with a line search compares values of J with what the gradient predicts. Here it sees no

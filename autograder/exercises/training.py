@@ -335,6 +335,7 @@ def train(draw: NetworkDraw) -> Inputs:
         yield Input("digits", [64, 25, 10], X, np.eye(10)[labels], 0.1, 0, expect=reads)
 
 
+RUBRIC_SECTION = "catching-slips"
 RUBRIC = """
 B is right. A holds a NaN, so its error is inf. C is wrong in just the first entry of each row of
 the first matrix, which are its bias weights. The gap there is (λ/m)Θ: C penalises those bias

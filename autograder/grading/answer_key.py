@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,8 @@ from autograder.checker.notebook import HIDDEN_FILE
 from autograder.checker.suite import Case, Suite
 from autograder.errors import CourseError
 
+MARKER_LINE = re.compile(r"(?m)^\s*(?:===|###) (?:BEGIN|END) (?:SOLUTION|MARK SCHEME).*\n?")
+
 
 def grade_id(cell: NotebookNode) -> str:
     return cell.metadata.get("nbgrader", {}).get("grade_id", "")
@@ -29,6 +32,16 @@ def grade_id(cell: NotebookNode) -> str:
 def points_in(notebook: NotebookNode) -> dict[str, float]:
     graded = (cell for cell in notebook.cells if utils.is_grade(cell) or utils.is_task(cell))
     return {grade_id(cell): float(cell.metadata.nbgrader.get("points", 0)) for cell in graded}
+
+
+def rubrics_in(source: NotebookNode) -> dict[str, str]:
+    """Return what the instructor wrote in each cell that is marked by hand, as Markdown."""
+    found = {}
+    for cell in source.cells:
+        if (utils.is_grade(cell) and utils.is_solution(cell)) or utils.is_task(cell):
+            text = MARKER_LINE.sub("", cell.source).strip()
+            found[grade_id(cell)] = f"~~~~\n{text}\n~~~~" if cell.cell_type == "code" else text
+    return found
 
 
 def is_ours(course: CourseDirectory, assignment: str) -> bool:

@@ -39,17 +39,22 @@ def outputs(report: Report) -> list[dict[str, Any]]:
 def autograded_notebook(answer_key: AnswerKey, rebuilt: Rebuilt, result: Result) -> str:
     tests = {cell_testing(report.name): outputs(report) for report in result.reports}
     cells = []
-    if result.repairs:
-        notes = "\n".join(f"- {repair}" for repair in result.repairs)
+    # A written answer that has strayed from its box, or lost its metadata, is shown in the box.
+    strayed = {
+        name: result.answers[name] for name in rebuilt.written if name not in rebuilt.answers
+    }
+    answers = rebuilt.answers | {name: text for name, text in strayed.items() if text}
+    if notes := "\n".join(f"- {note}" for note in result.repairs + result.notes):
         cells.append(new_cell(False, f"**Notes from the grader**\n\n{notes}", "grader_notes"))
     for at, trusted in enumerate(answer_key.notebook.cells):
         cell, name = dict(trusted), grade_id(trusted)
-        if name in rebuilt.answers:
-            answer = rebuilt.answers[name]
+        if name in answers:
+            answer = answers[name]
             cell["source"] = answer if trusted.cell_type == "code" else inert(answer)
         if name in tests:
             cell["outputs"] = tests[name]
         cells.append(cell)
         for number, own in enumerate(rebuilt.own[at]):
-            cells.append(new_cell(own.is_code, own.source, f"own_{at}_{number}"))
+            if own.is_code or not any(own.source.strip() in text for text in strayed.values()):
+                cells.append(new_cell(own.is_code, own.source, f"own_{at}_{number}"))
     return json.dumps({**answer_key.notebook, "cells": cells})

@@ -9,23 +9,29 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
-from nbformat.v4 import new_notebook
 from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.converters import Autograde
-from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.course.settings import Settings
 from autograder.errors import CourseError
 from autograder.files import write_whole
 from autograder.grading.answer_key import AnswerKey, read_answer_key
 from autograder.grading.gradebook import AssignmentGradebook, enter_scores
+from autograder.grading.grades import class_grades
 from autograder.grading.history import History, history_file
 from autograder.grading.pool import grade_all
 from autograder.grading.result import Result, course_digest
-from autograder.grading.submission import RECEIPTS, Fingerprint, fingerprint
+from autograder.grading.submission import (
+    RECEIPTS,
+    Fingerprint,
+    fingerprint,
+    is_plain_file,
+    start_of,
+)
 
 PROGRESS = "%s: %d of %d done"
 PROGRESS_SECONDS = 2
+FEEDBACK_MARK = b'<meta name="generator" content="backprop-course">'
 RELEASE = version("backprop-course")
 
 
@@ -69,8 +75,10 @@ class Batch:
                 result.submission, result.documents = due[student]
                 result.course, result.release = digest, RELEASE
                 self.record(student, folders[student], result, notebook)
-                for repair in result.repairs:
-                    self.log.warning("%s: %s", student, repair)
+                for note in result.repairs + result.notes:
+                    self.log.warning("%s: %s", student, note)
+            if gradebook.find_assignment(self.assignment).duedate or self.settings.has_dates:
+                class_grades(gradebook, self.course, self.assignment)  # which enters the penalties
         if strangers:
             raise CourseError(f"These are not in the gradebook: {', '.join(sorted(strangers))}")
         return self.outcome
@@ -130,15 +138,16 @@ class Batch:
         if result.not_graded:
             self.outcome.not_graded[student], result.reports = result.not_graded, []
             file = history_file(self.root, student, self.assignment)
-            if history := History.read(file, Result.read(destination)):
-                history.write(file)  # any marks stay with the last work that could be read
+            history = History.read(file, Result.read(destination)) or History()
+            history.note_grading(result, timestamp)
+            history.write(file)  # any marks stay with the last work that could be read
             self.book.withdraw(student)
             path.unlink(missing_ok=True)
         else:
             self.enter(self.book.submission(student, timestamp), result)
             write_whole(path, notebook)
             for receipt in (folder / name for name in RECEIPTS):
-                if receipt.is_file() and not receipt.is_symlink():
+                if is_plain_file(receipt):
                     write_whole(destination / receipt.name, receipt.read_bytes())
         result.write(destination)  # last, because it says that all the rest was done
         self.converter.set_permissions(self.assignment, student)
@@ -161,19 +170,12 @@ class Batch:
             if entry.maximum and not entry.is_marked:
                 entry.take_back(history, result)
         enter_scores(entries, result)
-        submission.notebooks[0].late_submission_penalty = None
-        is_late = submission.total_seconds_late > 0
         self.book.gradebook.db.commit()
-        History(result.work, result.answers, history.earlier).write(file)
+        history.work, history.answers = result.work, result.answers | result.code
+        history.note_grading(result, submission.timestamp)
+        history.write(file)
         if held := self.still_held(student, result):
             self.outcome.held[student] = held
-        if is_late:
-            self.assign_late_penalty(student)
-
-    def assign_late_penalty(self, student: str) -> None:
-        names = {"assignment": self.assignment, "notebook": self.assignment, "student": student}
-        resources = {"nbgrader": names | {"db_url": self.course.db_url}}
-        AssignLatePenalties(parent=self.converter).preprocess(new_notebook(), resources)
 
 
 @contextlib.contextmanager
@@ -192,7 +194,9 @@ def quiet_permissions(log: logging.Logger) -> Iterator[None]:
 
 def discard_feedback(folder: Path, assignment: str) -> None:
     """Feedback made from an old result would otherwise be kept, and handed out."""
-    for name in (f"{assignment}.html", *RECEIPTS):
-        (folder / name).unlink(missing_ok=True)
+    for path in folder.glob("*"):
+        is_ours = path.suffix == ".html" and FEEDBACK_MARK in start_of(path)
+        if is_ours or path.name in (f"{assignment}.html", *RECEIPTS):
+            path.unlink()
     with contextlib.suppress(OSError):  # it may hold files of the instructor's own
         folder.rmdir()

@@ -8,9 +8,11 @@ from autograder.errors import NotGradedError, is_out_of_space
 from autograder.grading import holds, submission
 from autograder.grading.autograded import autograded_notebook
 from autograder.grading.code_grader import CodeGrader
-from autograder.grading.rebuild import Rebuilt, foreignness, rebuild
+from autograder.grading.rebuild import Rebuilt, code_of, foreignness, rebuild
 from autograder.grading.result import Result
 from autograder.sandbox.remote import printable
+
+PICTURE = "It has a pasted picture, which only the marking page and the notebook itself show."
 
 
 @dataclass
@@ -33,7 +35,9 @@ def grade_folder(grader: CodeGrader, folder: Path) -> tuple[Result, str]:
         best = best_notebook(grader, folder)
     except NotGradedError as cause:
         return Result(not_graded=printable(cause)), ""
-    best.result.repairs = [printable(repair) for repair in best.result.repairs]
+    best.result.notebook = best.path.relative_to(folder).as_posix()
+    for texts in (best.result.repairs, best.result.notes):
+        texts[:] = map(printable, texts)
     return best.result, autograded_notebook(grader.answer_key, best.rebuilt, best.result)
 
 
@@ -55,7 +59,10 @@ def grade_notebook(
         answers=rebuilt.answers | rebuilt.written,
         work=findings.work,
         to_mark={name: bool(text or rebuilt.prose) for name, text in rebuilt.written.items()},
-        repairs=rebuilt.repairs + findings.notes,
+        repairs=rebuilt.repairs,
+        notes=findings.notes + [PICTURE] * any(cell.picture for cell in cells),
+        code={name: code_of(name, rebuilt, grader.answer_key) for name in findings.verdicts},
+        reading=grader.answer_key.data.reading,
     )
     return GradedNotebook(path, rebuilt, result, unread)
 
@@ -90,13 +97,17 @@ def best_notebook(grader: CodeGrader, folder: Path) -> GradedNotebook:
     notes = [f"Another file was passed over, because {cause}." for cause in unreadable + foreign]
     if len(graded) > 1:
         scores = ", ".join(f"{each.path.name} ({each.result.points:g})" for each in graded)
-        notes.append(f"Several notebooks were graded, and {name} counts: {scores}.")
+        best.result.repairs.insert(
+            0, f"Several notebooks were graded, and {name} counts: {scores}."
+        )
     elif best.path != expected:
-        notes.append(f"The notebook was handed in as {best.path.relative_to(folder)}.")
+        best.result.repairs.insert(
+            0, f"The notebook was handed in as {best.path.relative_to(folder)}."
+        )
     if documents:
         names = ", ".join(path.name for path in documents)
         notes.append(f"These were handed in too, and not read: {names}.")
-    best.result.repairs[:0] = notes
+    best.result.notes[:0] = notes
     find_written_answers(best, graded, documents, bool(unreadable or foreign))
     return best
 

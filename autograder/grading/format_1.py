@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from autograder.authoring.catalogue import catalogue
+from autograder.authoring.assignment import load
 from autograder.authoring.grading_data import GradingData, MadeCell
 from autograder.authoring.page import DIGEST_KEY, WRITTEN, cell_testing, support_name, text_digest
 from autograder.checker.codec import pack, unpack
@@ -26,8 +26,8 @@ TEST = re.compile(
 def read_format_1(source: Path, notebook: NotebookNode) -> GradingData:
     support = (source / f"{support_name(source.name)}.py").read_text(encoding="utf-8")
     packed = ast.literal_eval(support.partition("\nSUITES = ")[2].partition("\n\n")[0])
-    given = catalogue()[source.name].given
-    data = GradingData(given=given.read_text(encoding="utf-8") if given.exists() else "")
+    ours = load(source.name)
+    data = GradingData(given=ours.given, reading=ours.reading)
     exec(data.given, {"__name__": __name__})  # which lets its records be unpacked
     points = {WRITTEN: float(re.findall(r"PackedSuites\(SUITES\), (.*)\)", support)[0])}
     for name, text in packed.items():

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, SubmittedAssignment
+from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, Student, SubmittedAssignment
 
 from autograder.authoring.page import cell_testing
 from autograder.errors import CourseError
-from autograder.grading.history import EarlierMark, History, is_same
+from autograder.grading.history import EarlierMark, History, is_same, rescaled
 from autograder.grading.result import Result
+
+
+def name_of(student: Student) -> str:
+    return " ".join(filter(None, [student.first_name, student.last_name]))
 
 
 @dataclass
@@ -55,10 +59,6 @@ class Entry:
                 if self.comment:
                     self.comment.manual_comment = mark.comment
                 return
-
-
-def rescaled(score: float, old_maximum: float, new_maximum: float) -> float:
-    return round(score * new_maximum / old_maximum, 6) if old_maximum else score
 
 
 class AssignmentGradebook:

@@ -9,6 +9,7 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.course.settings import Settings
 from autograder.grading.answer_key import source_digest
 from autograder.grading.gradebook import AssignmentGradebook
+from autograder.grading.lateness import Deadlines, Lateness
 from autograder.grading.result import Result, course_digest
 from autograder.grading.submission import fingerprint
 
@@ -17,7 +18,15 @@ from autograder.grading.submission import fingerprint
 class Mark:
     score: float | None  # None while it awaits a mark
     maximum: float
-    by_hand: bool
+    by_hand_score: float | None = None  # what a marker gave, less any extra credit
+
+    @property
+    def by_hand(self) -> bool:
+        return self.by_hand_score is not None
+
+    @property
+    def lost_points(self) -> bool:
+        return self.score is not None and round(self.maximum - self.score, 4) > 0
 
 
 @dataclass
@@ -26,12 +35,16 @@ class StudentGrade:
     marks: dict[str, Mark] = field(default_factory=dict)  # by question; empty if not graded
     comments: dict[str, str] = field(default_factory=dict)  # the marker's, by question
     late_penalty: float = 0
-    seconds_late: float = 0
+    lateness: Lateness | None = None
+
+    @property
+    def earned(self) -> float:
+        return sum(mark.score or 0 for mark in self.marks.values())
 
     @property
     def score(self) -> float:
         """The points so far, less any late penalty."""
-        return max(0, sum(mark.score or 0 for mark in self.marks.values()) - self.late_penalty)
+        return max(0, self.earned - self.late_penalty)
 
     @property
     def maximum(self) -> float:
@@ -101,21 +114,33 @@ def class_grades(
     book, by_notebook = AssignmentGradebook(gradebook, assignment), {}
     found = {id_: StudentGrade(r) for id_, r in current_results(gradebook, course, book).items()}
     submissions = {s.id: s for s in gradebook.assignment_submissions(assignment)}
-    for notebook in gradebook.notebook_submissions(assignment, assignment):
-        submission = submissions[notebook.assignment_id]
-        student_grade = found.get(submission.student_id)
+    notebooks = gradebook.notebook_submissions(assignment, assignment)
+    for notebook in notebooks:
+        student_grade = found.get(submissions[notebook.assignment_id].student_id)
         if student_grade and not student_grade.result.not_graded:
-            student_grade.late_penalty = notebook.late_submission_penalty or 0
-            student_grade.seconds_late = submission.total_seconds_late
             by_notebook[notebook.id] = student_grade
     for grade in gradebook.db.query(Grade).filter(Grade.cell_id.in_(book.names)):
         if student_grade := by_notebook.get(grade.notebook_id):
             cell, by_hand = book.names[grade.cell_id], grade.manual_score is not None
             score = grade.score if by_hand or grade.auto_score is not None else None
-            student_grade.marks[book.questions[cell]] = Mark(score, book.points[cell], by_hand)
+            student_grade.marks[book.questions[cell]] = Mark(
+                score, book.points[cell], grade.manual_score
+            )
     for comment in gradebook.db.query(Comment).filter(Comment.cell_id.in_(book.names)):
         if comment.manual_comment and (student_grade := by_notebook.get(comment.notebook_id)):
             student_grade.comments[book.names[comment.cell_id]] = comment.manual_comment
+    deadlines = Deadlines(Settings.read(Path(course.root)), course, assignment, set(found))
+    for notebook in (notebook for notebook in notebooks if notebook.id in by_notebook):
+        submission, own = submissions[notebook.assignment_id], by_notebook[notebook.id]
+        student = submission.student_id
+        folder = Path(course.format_path(course.submitted_directory, student, assignment))
+        if lateness := deadlines.lateness(submission, folder):
+            own.lateness, own.late_penalty = (
+                lateness,
+                deadlines.penalty(student, own.earned, lateness),
+            )
+        notebook.late_submission_penalty = own.late_penalty or None  # for formgrader to show
+    gradebook.db.commit()
     for student_grade in found.values():
         if not student_grade.marks and not student_grade.result.not_graded:
             student_grade.result = Result(not_graded="its marks were removed from the gradebook")

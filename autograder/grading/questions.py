@@ -10,8 +10,8 @@ from nbgrader import api, utils
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.grading.answer_key import grade_id, points_in
-from autograder.grading.gradebook import AssignmentGradebook, rescaled
-from autograder.grading.history import History, history_file
+from autograder.grading.gradebook import AssignmentGradebook
+from autograder.grading.history import History, history_file, rescaled
 from autograder.grading.result import Result
 
 

@@ -61,9 +61,16 @@ def place(cells: list[Cell], trusted: list[NotebookNode]) -> list[int | None]:
         for cell in cells
     ]
     for at, answer in enumerate(trusted):
-        if utils.is_solution(answer) and answer.cell_type == "code" and at not in places:
+        if utils.is_solution(answer) and at not in places:
+            # A function is known by its name, and a written answer by the question above it.
             for index in reversed(range(len(cells))):
-                if places[index] is None and defines(cells[index], grade_id(answer)):
+                is_below = index and places[index - 1] == at - 1 and not cells[index].is_code
+                fits = (
+                    is_below
+                    if answer.cell_type != "code"
+                    else defines(cells[index], grade_id(answer))
+                )
+                if places[index] is None and fits:
                     places[index] = at
                     break
     return places
@@ -111,9 +118,14 @@ def rebuild(cells: list[Cell], answer_key: AnswerKey) -> Rebuilt:
             words = " ".join([answer, *alike]).split() + pictures[at - 1] + pictures[at]
             rebuilt.marked_on[name] = words or " ".join(rebuilt.prose).split()
     rebuilt.repairs += damage(cells, places, trusted, edited)
-    if any(cell.picture for cell in cells):
-        rebuilt.repairs.append("A pasted picture is not shown here. Open the submitted notebook.")
     return rebuilt
+
+
+def code_of(name: str, rebuilt: Rebuilt, answer_key: AnswerKey) -> str:
+    """Return the cells of the student's own that define a function."""
+    stubs = {cell.source for cell in answer_key.notebook.cells}
+    found = [code for code in rebuilt.code if defines(Cell(True, code), name) and code not in stubs]
+    return "\n\n".join(dict.fromkeys(found)) or rebuilt.answers.get(name, "")
 
 
 def prose_in(own: list[Cell], trusted: list[NotebookNode]) -> list[str]:

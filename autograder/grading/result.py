@@ -32,6 +32,10 @@ class Result:
     # For each cell marked by hand: false only if the student surely left it blank.
     to_mark: dict[str, bool] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on what was noticed, and not repaired
+    notebook: str = ""  # the one that counts, by its path in the submission
+    code: dict[str, str] = field(default_factory=dict)  # the cells that define each function
+    reading: dict[str, str] = field(default_factory=dict)  # a section's label, by question
 
     @property
     def points(self) -> float:
@@ -40,6 +44,11 @@ class Result:
     @property
     def held(self) -> dict[str, str]:
         return {report.name: report.held for report in self.reports if report.held}
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether this only stands for a result that is missing or out of date."""
+        return not self.course
 
     def is_of(self, fingerprint: tuple[str, str]) -> bool:
         submission, documents = fingerprint

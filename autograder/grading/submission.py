@@ -50,13 +50,17 @@ class Fingerprint(NamedTuple):
     documents: str  # of what the other files hold
 
 
+def is_plain_file(path: Path) -> bool:
+    """A link could lead to the instructor's own files, so none is followed."""
+    return path.is_file() and not path.is_symlink()
+
+
 def student_files(folder: Path) -> list[Path]:
-    """Return the regular files. A link could lead to the instructor's own, so none is followed."""
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not LITTER.match(name)]
         paths = (Path(parent, name) for name in names if not LITTER.match(name))
-        found += [path for path in paths if path.is_file() and not path.is_symlink()]
+        found += [path for path in paths if is_plain_file(path)]
         if len(found) > MAX_FILES:
             raise NotGradedError(f"it holds more than {MAX_FILES} files")
     return sorted(found)

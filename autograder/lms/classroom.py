@@ -16,14 +16,25 @@ from autograder.course.settings import Settings
 from autograder.course.staging import finish_update
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.answer_key import AnswerKey, is_ours, read_answer_key
+from autograder.grading.answer_key import (
+    AnswerKey,
+    is_ours,
+    read_answer_key,
+    read_notebook,
+    rubrics_in,
+)
 from autograder.grading.batch import PROGRESS, Batch, BatchOutcome
-from autograder.grading.gradebook import AssignmentGradebook
-from autograder.grading.grades import class_grades
+from autograder.grading.gradebook import AssignmentGradebook, name_of
+from autograder.grading.grades import StudentGrade, class_grades
+from autograder.grading.lateness import Deadlines, time_handed_in
 from autograder.lms.record import Record
 from autograder.plugins.claim import claim
+from autograder.reports.alike import alike
 from autograder.reports.attention import Kind, Notice
 from autograder.reports.report import ClassReport
+from autograder.reports.term import Term
+
+NO_TIME = "The LMS says so and gives no time, so nothing is taken off here."
 
 
 def is_progress(entry: logging.LogRecord) -> bool:
@@ -31,17 +42,24 @@ def is_progress(entry: logging.LogRecord) -> bool:
 
 
 @contextlib.contextmanager
-def open_classroom(course: Path, assignment: str) -> Iterator["Classroom"]:
-    settings = Settings.read(course)
+def open_course(course: Path) -> Iterator[NbGrader]:
+    """Lock a course, finish any update that was cut short, and load nbgrader's configuration."""
+    Settings.read(course)
     with locked(course, finishing=True), nbgrader_app(course, logging.ERROR) as app:
         finish_update(app)
-        app.log.setLevel(logging.INFO)
+        yield app
+
+
+@contextlib.contextmanager
+def open_classroom(course: Path, assignment: str) -> Iterator["Classroom"]:
+    with open_course(course) as app:
         ours = [name for name in catalogue(Path()) if is_ours(app.coursedir, name)]
         if assignment not in ours:
             raise CourseError(f"This course has no {assignment}. It has {', '.join(ours)}.")
+        app.log.setLevel(logging.INFO)
         app.log.addFilter(is_progress)  # all else that the grader says is in the report
         try:
-            yield Classroom(app, settings, assignment)
+            yield Classroom(app, Settings.read(Path()), assignment)
         finally:
             app.log.removeFilter(is_progress)
 
@@ -49,11 +67,9 @@ def open_classroom(course: Path, assignment: str) -> Iterator["Classroom"]:
 class Classroom:
     def __init__(self, app: NbGrader, settings: Settings, assignment: str) -> None:
         self.app, self.course = app, app.coursedir
-        self.settings, self.assignment, self.root = (
-            settings,
-            assignment,
-            Path(app.coursedir.root).resolve(),
-        )
+        self.settings, self.assignment = settings, assignment
+        self.root = Path(app.coursedir.root).resolve()
+        self.source = Path(self.course.format_path(self.course.source_directory, ".", assignment))
 
     def gradebook(self) -> Gradebook:
         return Gradebook(self.course.db_url, self.course.course_id)
@@ -63,10 +79,13 @@ class Classroom:
         return Path(self.course.format_path(step, student, self.assignment))
 
     def answer_key(self) -> AnswerKey:
-        source = self.course.format_path(self.course.source_directory, ".", self.assignment)
         with self.gradebook() as gradebook:
             points = AssignmentGradebook(gradebook, self.assignment).points
-        return read_answer_key(Path(source), points, self.app.config)
+        return read_answer_key(self.source, points, self.app.config)
+
+    def grades(self) -> dict[str, StudentGrade]:
+        with self.gradebook() as gradebook:
+            return class_grades(gradebook, self.course, self.assignment)
 
     def require_our_grader(self) -> None:
         if not str(self.app.config.Autograde.exporter_class).startswith("autograder."):
@@ -92,26 +111,49 @@ class Classroom:
             gradebook.db.commit()
 
     def report(self, record: Record) -> ClassReport:
+        grades = self.grades()
         with self.gradebook() as gradebook:
-            found = class_grades(gradebook, self.course, self.assignment)
-            names = {
-                entry.id: " ".join(filter(None, [entry.first_name, entry.last_name]))
-                for entry in gradebook.students
-            }
-        notices = []
+            names = {student.id: name_of(student) for student in gradebook.students}
+        deadlines = Deadlines(self.settings, self.course, self.assignment, {*grades, *names})
+        notices = [
+            Notice(Kind.EXTENSION, name, f"It fits {' and '.join(fits) or 'no student so far'}.")
+            for name, fits in deadlines.unmatched.items()
+        ]
         for id_, student in record.students.items():
-            if id_ in found:
-                kind = Kind.NOT_GRADED if found[id_].result.not_graded else Kind.REPAIRED
+            if id_ in grades:
+                kind = Kind.NOT_GRADED if grades[id_].result.not_graded else Kind.NOTED
                 notices += [Notice(kind, id_, note) for note in student.notes]
-                notices += [Notice(Kind.LATE, id_)] * student.late
-        return ClassReport(self.assignment, self.settings, found, names, notices)
+                if student.late and not time_handed_in(self.submitted(id_)):
+                    extended = " They have an extension." * (id_ in deadlines.extensions)
+                    notices.append(Notice(Kind.LATE, id_, f"{NO_TIME}{extended}"))
+        rubrics = rubrics_in(read_notebook(self.source / f"{self.assignment}.ipynb"))
+        results = {id_: grade.result for id_, grade in grades.items()}
+        notices += alike(results, self.answer_key(), rubrics)
+        return ClassReport(self.assignment, self.settings, grades, names, notices)
 
 
 def write_report(course: Path, assignment: str, out: Path) -> Path:
-    """Write report.html from the gradebook as it stands."""
+    """Write report.html from the gradebook as it stands, with what `grade` last had to say."""
     with open_classroom(course, assignment) as classroom:
-        report = classroom.report(Record.read(classroom.root, assignment))
+        record = Record.read(classroom.root, assignment)
+        report = classroom.report(record)
     if not report.grades:
         raise CourseError(f"Nothing has been graded. Run `nbgrader autograde {assignment}` first.")
+    report.notices += [Notice(Kind[kind], who, detail) for kind, who, detail in record.notices]
     write_whole(out / "report.html", report.page())
     return out / "report.html"
+
+
+def write_term_report(course: Path, out: Path) -> list[Path]:
+    with open_course(course) as app:
+        with Gradebook(app.coursedir.db_url, app.coursedir.course_id) as gradebook:
+            term = Term(gradebook, app.coursedir)
+        if not term.columns:
+            raise CourseError("Nothing has been handed in yet.")
+        texts = {
+            "report.html": term.page(Settings.read(Path())).encode(errors="replace"),
+            "totals.csv": term.csv(),
+        }
+    for name, text in texts.items():
+        write_whole(out / name, text)
+    return [out / name for name in texts]

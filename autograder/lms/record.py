@@ -26,11 +26,21 @@ class Student:
 
 
 @dataclass
+class RosterEntry:
+    name: str
+    excused: bool = False
+    aliases: list[str] = field(default_factory=list)
+    work_of: str = ""
+
+
+@dataclass
 class Record:
     students: dict[str, Student] = field(default_factory=dict)  # by their id in the gradebook
     scores: dict[str, str] = field(default_factory=dict)  # as the last run reported them
     written: dict[str, list[float]] = field(default_factory=dict)  # every grade put in a sheet
     sheets: list[str] = field(default_factory=list)  # a digest of every sheet written
+    notices: list[list[str]] = field(default_factory=list)
+    roster: dict[str, RosterEntry] = field(default_factory=dict)
 
     def write(self, course: Path, assignment: str) -> None:
         text = json.dumps({"format": FORMAT, **asdict(self)}, indent=1, ensure_ascii=False)

@@ -17,6 +17,7 @@ def configure(c: Config) -> None:
     c.Autograde.exporter_class = "autograder.plugins.autograde.Grader"
     c.GenerateAssignment.exporter_class = "autograder.plugins.release.ReleaseExporter"
     c.GenerateFeedback.exporter_class = "autograder.plugins.feedback.FeedbackExporter"
+    c.HTMLExporter.preprocessors.append("autograder.plugins.formgrader.ForTheMarker")
     c.ExportApp.plugin_class = "autograder.plugins.export.SafeCsvExport"
     c.Execute.on_notebook_start = watch_validation
     c.CourseDirectory.ignore.append(result.FILE)  # or it is copied in beside the feedback

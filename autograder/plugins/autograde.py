@@ -4,39 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
-from nbgrader.apps import AutogradeApp
-from nbgrader.apps.baseapp import NbGrader
-from nbgrader.converters import Autograde, NbGraderException
+from nbgrader.converters import Autograde
 
-from autograder.course.lock import locked
 from autograder.course.nbgrader_app import require_sound_configuration
 from autograder.course.settings import Settings
 from autograder.errors import CourseError
 from autograder.grading.batch import Batch
 from autograder.plugins.claim import Folders, as_a_plugin, claim
 from autograder.reports.attention import Kind
-
-
-def autograde(app: AutogradeApp) -> None:
-    """Grade our assignments, then leave any others to nbgrader. A failure in one stops no other."""
-    course = app.coursedir
-    if len(app.extra_args) + bool(course.assignment_id) != 1:
-        return app.start()  # which says what is wrong
-    NbGrader.start(app)
-    course.assignment_id = course.assignment_id or app.extra_args[0]
-    converter = Autograde(coursedir=course, parent=app)
-    converter.exporter_class = OthersOnly
-    with locked(Path(course.root)):
-        ours, others = claim(converter, course.submitted_directory)
-        problems = grade(converter, ours)
-        try:
-            if others or not ours:
-                converter.start()
-        except NbGraderException:
-            if not problems:
-                raise SystemExit(1) from None  # nbgrader has said why
-    if problems:
-        raise CourseError("\n".join(problems))
 
 
 def grade(converter: Autograde, ours: Folders) -> list[str]:

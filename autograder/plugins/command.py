@@ -1,12 +1,14 @@
 """Runs an `nbgrader` command, in a course of ours, so that a fault ends in one plain line."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from nbgrader.apps import AutogradeApp, NbGraderApp
+from nbgrader.apps import AutogradeApp, GenerateFeedbackApp, NbGraderApp
 from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
 from traitlets.config import Application
 
-from autograder.course.lock import READY
+from autograder.course.lock import READY, locked
 from autograder.course.paths import safe_in_globs
 from autograder.errors import CourseError, exit_status, plain_faults
 
@@ -26,14 +28,47 @@ class Command(Application):
 
                     finish_update(self.wrapped)
                 if isinstance(self.wrapped, AutogradeApp):
-                    from autograder.plugins.autograde import autograde
+                    from autograder.plugins.autograde import OthersOnly, grade
 
-                    autograde(self.wrapped)
+                    self.share(Autograde, OthersOnly, "submitted_directory", grade)
+                elif isinstance(self.wrapped, GenerateFeedbackApp):
+                    from autograder.plugins import feedback
+
+                    exporter, write = feedback.OthersOnly, feedback.write_feedback
+                    self.share(GenerateFeedback, exporter, "autograded_directory", write)
                 else:
                     self.wrapped.start()
         except CourseError as error:
             self.wrapped.log.error("%s", error)
             raise SystemExit(exit_status(error)) from None
+
+    def share(
+        self, kind: type, exporter: type, step: str, do_ours: Callable[..., list[str]]
+    ) -> None:
+        """Do our assignments, then leave any others to nbgrader. A failure stops neither.
+
+        nbgrader's own loop would give up early if it found no file named *.ipynb.
+        """
+        from autograder.plugins.claim import claim
+
+        app, course = self.wrapped, self.wrapped.coursedir
+        if len(app.extra_args) + bool(course.assignment_id) != 1:
+            return app.start()  # which says what is wrong
+        NbGrader.start(app)
+        course.assignment_id = course.assignment_id or app.extra_args[0]
+        converter = kind(coursedir=course, parent=app)
+        converter.exporter_class = exporter
+        with locked(Path(course.root)):
+            ours, others = claim(converter, getattr(course, step))
+            problems = do_ours(converter, ours)
+            try:
+                if others or not ours:
+                    converter.start()
+            except NbGraderException:
+                if not problems:
+                    raise SystemExit(1) from None  # nbgrader has said why
+        if problems:
+            raise CourseError("\n".join(problems))
 
 
 def wrap_command() -> None:

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Assignment, Gradebook, SubmittedAssignment
+from nbgrader.api import Assignment, Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 
 from autograder.files import write_whole
-from autograder.grading.answer_key import is_ours
-from autograder.grading.grades import StudentGrade, class_grades
+from autograder.reports.term import AssignmentColumn, State, roster_of
 from autograder.spreadsheet import as_text
 
 COLUMNS = (
@@ -21,34 +20,39 @@ COLUMNS = (
 )
 
 
-def scores_and_status(
-    submission: SubmittedAssignment | None, student_grade: StudentGrade | None, handed_in: bool
-) -> list[Any]:
-    if student_grade and (student_grade.result.not_graded or student_grade.held):
-        return [None, None, None, student_grade.status]
-    if student_grade:
-        raw = sum(mark.score or 0 for mark in student_grade.marks.values())
-        scores = (raw, student_grade.late_penalty, student_grade.score)
-        return [*(round(float(score), 6) for score in scores), student_grade.status]
+def scores_and_status(column: AssignmentColumn, student: str) -> list[Any]:
+    cell = column.cell(student)
+    grade, submission = cell.detail, column.submissions.get(student)
+    if cell.state in (State.EXCUSED, State.NOT_DUE):
+        return [None, None, None, cell.state]
+    if cell.state is State.MISSING:
+        return [0.0, 0.0, 0.0, "no submission"]
+    if grade and (grade.result.not_graded or grade.held):
+        return [None, None, None, grade.status]
+    if grade:
+        scores = (grade.earned, grade.late_penalty, grade.score)
+        return [*(round(float(score), 6) for score in scores), grade.status]
     if submission:
         raw, penalty = submission.score, submission.late_submission_penalty
-        return [raw, penalty, max(0.0, raw - penalty), "graded"]
-    return [None, None, None, "not graded"] if handed_in else [0.0, 0.0, 0.0, "no submission"]
+        status = "graded" if cell.state is State.GRADED else "awaits marking"
+        return [raw, penalty, max(0.0, raw - penalty), status]
+    return [None, None, None, "not graded"]
 
 
 def rows(
     gradebook: Gradebook, course: CourseDirectory, assignment: Assignment
 ) -> Iterator[list[Any]]:
-    name, maximum = assignment.name, assignment.max_score
-    known = class_grades(gradebook, course, name) if is_ours(course, name) else {}
-    submissions = {s.student_id: s for s in gradebook.assignment_submissions(name)}
-    for student in gradebook.students:
-        submission = submissions.get(student.id)
-        handed_in = Path(course.format_path(course.submitted_directory, student.id, name)).exists()
-        *scores, status = scores_and_status(submission, known.get(student.id), handed_in)
-        when = [assignment.duedate, submission and submission.timestamp]
-        who = [student.id, student.last_name, student.first_name, student.email]
-        yield [name, *when, *who, *scores, maximum, status]
+    column = AssignmentColumn(gradebook, course, assignment)
+    known = {student.id: student for student in gradebook.students}
+    for id_, name in roster_of(gradebook, [column]).items():
+        entry, submission = known.get(id_), column.submissions.get(column.deadlines.work_of(id_))
+        *scores, status = scores_and_status(column, id_)
+        when = [
+            column.deadlines.due(id_) or assignment.duedate,
+            submission and submission.timestamp,
+        ]
+        who = [entry.last_name, entry.first_name, entry.email] if entry else [name, None, None]
+        yield [assignment.name, *when, id_, *who, *scores, column.maximum, status]
 
 
 class SafeCsvExport(ExportPlugin):

@@ -10,3 +10,6 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters["points"] = lambda value: f"{round(value, 2):g}"
+templates.filters["numbered"] = lambda code: "\n".join(
+    f"{number:>3}  {line}" for number, line in enumerate(code.rstrip().split("\n"), 1)
+)

@@ -11,23 +11,50 @@ class Kind(Enum):
     HELD = (
         "Held",
         "The grader cannot tell whether these answers are right, so they have no score. "
-        "Mend the cause and grade again, or mark them by hand in formgrader.",
+        "Mend the cause and grade again, or mark them by hand with `backprop mark`.",
     )
-    UNMATCHED = "Unmatched", "No grade was written to the sheet for these."
-    NOT_FILLED = "Cannot go in the sheet", "The LMS would not take these grades."
+    UNMATCHED = (
+        "Unmatched",
+        "No grade was written for these. Check that the sheet is this class's, and enter them by "
+        "hand if it is.",
+    )
+    NOT_FILLED = "Cannot go in the sheet", "The LMS would not take these grades as things stand."
     DRAFT = "Drafts", "These were never handed in. Ask whether they are meant to count."
+    EXTENSION = (
+        "Extensions not applied",
+        "In backprop.toml, use the student's id or login as the sheet or gradebook has it.",
+    )
     KEPT = "Other grade kept", "The sheet had a grade from elsewhere. --overwrite replaces it."
-    OVERWRITTEN = "Other grade replaced", "The sheet had a grade from elsewhere."
-    PASSED_OVER = "Download passed over", "The work that was here already still counts."
-    SET_ASIDE = "Marks set aside", "What you gave to the earlier answer is now in history/."
-    REPAIRED = "Repaired", "These were graded all the same."
-    LATE = "Late", "No points are taken off unless a penalty is shown."
-    AWAITING = "Written answers to mark", "They get no grade in the sheet until you mark them."
-    CHANGED = "Score changed", "Since the last run."
-    REPLACED = "New work", "It replaced what was here."
-    NOTHING = "Nothing submitted", "Left as they were in the sheet."
-    EXCUSED = "Excused", "Left as they were in the sheet."
-    IGNORED = "Other files", "They were not used."
+    OVERWRITTEN = "Other grade replaced", "Check that you meant it before you upload the sheet."
+    PASSED_OVER = (
+        "Download passed over",
+        "The work that was here still counts. To take the download's, move the student's folder "
+        "out of submitted/ and grade again.",
+    )
+    AWAITING = (
+        "Written answers to mark",
+        "They get no grade in the sheet until they are marked. Run `backprop mark`.",
+    )
+    SET_ASIDE = (
+        "Marks set aside",
+        "The answer has changed, so what you gave is now in history/. Mark it again if need be.",
+    )
+    ALIKE = (
+        "Alike word for word",
+        "This is evidence, and changes no grade. Read the work, and talk to the students.",
+    )
+    LATE = (
+        "Late",
+        "Only a penalty that is shown has been taken off. To waive one, add an extension to "
+        "backprop.toml.",
+    )
+    NOTED = "Noticed and not repaired", "Look at these if the student asks about their grade."
+    REPAIRED = "Repaired", "The damage cost them nothing, and you need do nothing."
+    CHANGED = "Score changed", "Since the last run. Upload the sheet and the feedback again."
+    REPLACED = "New work", "It replaced what was here, and has been graded. You need do nothing."
+    NOTHING = "Nothing submitted", "They get no grade from here. Enter a 0 in the LMS if it is due."
+    EXCUSED = "Excused", "They get no grade from here, and you need do nothing."
+    IGNORED = "Other files", "They were not used. Open them if a student's work is missing."
 
     def __init__(self, heading: str, meaning: str) -> None:
         self.heading, self.meaning = heading, meaning

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from autograder.authoring.assignment import our_mistakes
 from autograder.course.settings import Settings
 from autograder.grading.grades import StudentGrade
+from autograder.grading.lateness import Lateness
 from autograder.reports import templates
 from autograder.reports.attention import Kind, Notice
 from autograder.sources import Section, sections
@@ -47,18 +48,20 @@ def percent(student_grade: StudentGrade) -> float:
     )
 
 
-def lateness(student_grade: StudentGrade) -> str:
-    hours, minutes = divmod(max(1, round(student_grade.seconds_late / 60)), 60)
-    text, penalty = f"By {f'{hours} h ' * bool(hours)}{minutes} min", student_grade.late_penalty
-    return f"{text}, for a penalty of {round(penalty, 2):g}." if penalty else f"{text}."
+def late_notice(id_: str, lateness: Lateness, penalty: float) -> Notice:
+    times = (f"{t:%Y-%m-%d %H:%M %Z}".strip() for t in (lateness.due, lateness.handed_in))
+    cost = f", for a penalty of {round(penalty, 2):g}" if penalty else ""
+    when = "It was due at {}, and came at {}.".format(*times)
+    return Notice(Kind.LATE, id_, f"By {lateness.amount}{cost}. {when}")
 
 
 def findings(id_: str, student_grade: StudentGrade) -> list[Notice]:
     if cause := student_grade.result.not_graded:
         return [Notice(Kind.NOT_GRADED, id_, f"Because {cause}.")]
     found = [Notice(Kind.REPAIRED, id_, repair) for repair in student_grade.result.repairs]
-    if student_grade.seconds_late:
-        found.append(Notice(Kind.LATE, id_, lateness(student_grade)))
+    found += [Notice(Kind.NOTED, id_, note) for note in student_grade.result.notes]
+    if student_grade.lateness:
+        found.append(late_notice(id_, student_grade.lateness, student_grade.late_penalty))
     found += [
         Notice(Kind.HELD, id_, f"{name}, because {why}") for name, why in student_grade.held.items()
     ]
@@ -90,11 +93,11 @@ class ClassReport:
 
     def attention(self, kind: Kind) -> dict[str, str]:
         """Return all that is said under one heading, by student."""
-        said: dict[str, str] = {}
+        said: dict[str, dict[str, None]] = {}
         for notice in self.notices:
             if notice.kind is kind:
-                said[notice.who] = f"{said.get(notice.who, '')} {notice.detail}".strip()
-        return said
+                said.setdefault(notice.who, {})[notice.detail] = None
+        return {who: " ".join(details).strip() for who, details in said.items()}
 
     @property
     def complete(self) -> bool:
