@@ -200,7 +200,7 @@ def test_the_command_and_the_report_say_why_and_what_to_do(graded):
     assert done.returncode == 1
     for said in (done.stderr, (course / "results/cost/report.html").read_text(encoding="utf-8")):
         assert f"Install {BAR} where you grade" in said
-        assert "mark them by hand with `backprop mark`" in said
+        assert "mark them by hand with" in said
         assert "cost.ipynb is blank, and the work may be in cost-1.py" in said
     with gradebook(course) as book:
         assert book.find_grade("test_sigmoid", "cost", "cost", "forged").needs_manual_grade

@@ -129,6 +129,9 @@ def class_grades(
     for comment in gradebook.db.query(Comment).filter(Comment.cell_id.in_(book.names)):
         if comment.manual_comment and (student_grade := by_notebook.get(comment.notebook_id)):
             student_grade.comments[book.names[comment.cell_id]] = comment.manual_comment
+    for own in by_notebook.values():  # in the notebook's order, which the gradebook does not keep
+        order = [*(report.name for report in own.result.reports), *own.result.to_mark, *own.marks]
+        own.marks = {name: own.marks[name] for name in order if name in own.marks}
     deadlines = Deadlines(Settings.read(Path(course.root)), course, assignment, set(found))
     for notebook in (notebook for notebook in notebooks if notebook.id in by_notebook):
         submission, own = submissions[notebook.assignment_id], by_notebook[notebook.id]

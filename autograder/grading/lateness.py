@@ -32,7 +32,7 @@ class Lateness:
     @property
     def amount(self) -> str:
         hours, minutes = divmod(math.ceil(self.seconds / 60), 60)
-        return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+        return " ".join(f"{n} {unit}" for n, unit in ((hours, "h"), (minutes, "min")) if n)
 
 
 def time_handed_in(folder: Path) -> datetime | None:

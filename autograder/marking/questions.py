@@ -1,6 +1,7 @@
 """What a marker needs to see of each question: its text, its plot, and what earns its points."""
 
 import base64
+import re
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
@@ -41,7 +42,7 @@ def text_above(cells: list[NotebookNode], at: int) -> str:
         if cell.cell_type != "markdown" or grade_id(cell):
             break
         texts[:0] = [] if cell.id.startswith("points_") else [cell.source]
-    return rendered("\n\n".join(texts).rpartition("\n## ")[2].removeprefix("## "))
+    return rendered(re.split(r"(?m)^## .*", "\n\n".join(texts))[-1])
 
 
 def plot_above(key: AnswerKey, at: int) -> tuple[str, str]:
