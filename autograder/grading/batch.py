@@ -6,10 +6,11 @@ import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from nbgrader.api import Gradebook, SubmittedAssignment
+from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 
 from autograder.course.settings import Settings
@@ -66,7 +67,7 @@ class Batch:
             digest = course_digest(answer_key.digest, self.settings.limits, RELEASE)
             strangers = set[str]()
             if not self.converter.create_student:
-                strangers = set(folders) - {student.id for student in gradebook.students}
+                strangers = set(folders) - self.book.enrolled
             enrolled = {name: folders[name] for name in folders if name not in strangers}
             due = self.due(enrolled, digest)
             if len(due) < len(enrolled):
@@ -100,7 +101,7 @@ class Batch:
 
     def due(self, folders: dict[str, Path], course: str) -> dict[str, Fingerprint]:
         """Return the submissions whose result is missing, out of date or not settled."""
-        due, entered = {}, self.book.students()
+        due, entered = {}, self.book.submissions
         for student, folder in folders.items():
             files, destination = fingerprint(folder), self.destination(student)
             old = Result.read(destination)
@@ -117,10 +118,9 @@ class Batch:
     def still_held(self, student: str, result: Result) -> dict[str, str]:
         if not result.held:
             return {}
-        submission = self.book.gradebook.find_submission(self.assignment, student)
         unscored = {
             entry.question
-            for entry in self.book.entries(submission)
+            for entry in self.book.entries(self.book.submissions[student])
             if entry.grade.manual_score is None and entry.grade.auto_score is None
         }
         return {name: reason for name, reason in result.held.items() if name in unscored}
@@ -144,7 +144,7 @@ class Batch:
             self.book.withdraw(student)
             path.unlink(missing_ok=True)
         else:
-            self.enter(self.book.submission(student, timestamp), result)
+            self.enter(student, result, timestamp)
             write_whole(path, notebook)
             for receipt in (folder / name for name in RECEIPTS):
                 if is_plain_file(receipt):
@@ -153,8 +153,8 @@ class Batch:
         self.converter.set_permissions(self.assignment, student)
         self.converter.run_post_convert_hook()
 
-    def enter(self, submission: SubmittedAssignment, result: Result) -> None:
-        student, entries = submission.student_id, self.book.entries(submission)
+    def enter(self, student: str, result: Result, timestamp: datetime | None) -> None:
+        entries = self.book.entries_of(student, timestamp)
         file = history_file(self.root, student, self.assignment)
         old = Result.read(self.destination(student))
         for entry in entries:  # a task has no cell of its own, so all the files are its answer
@@ -172,7 +172,7 @@ class Batch:
         enter_scores(entries, result)
         self.book.gradebook.db.commit()
         history.work, history.answers = result.work, result.answers | result.code
-        history.note_grading(result, submission.timestamp)
+        history.note_grading(result, timestamp)
         history.write(file)
         if held := self.still_held(student, result):
             self.outcome.held[student] = held

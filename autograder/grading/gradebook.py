@@ -2,8 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
-from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, Student, SubmittedAssignment
+from nbgrader.api import (
+    Comment,
+    Grade,
+    Gradebook,
+    MissingEntry,
+    Student,
+    SubmittedAssignment,
+    SubmittedNotebook,
+)
 
 from autograder.authoring.page import cell_testing
 from autograder.errors import CourseError
@@ -77,6 +86,7 @@ class AssignmentGradebook:
                 f"{assignment} must hold {assignment}.ipynb alone. Give other notebooks an "
                 "assignment of their own."
             )
+        self.notebook = notebooks[0]
         graded = [*notebooks[0].grade_cells, *notebooks[0].task_cells]
         self.points = {cell.name: cell.max_score for cell in graded}
         self.names = {cell.id: cell.name for cell in [*graded, *notebooks[0].solution_cells]}
@@ -84,8 +94,13 @@ class AssignmentGradebook:
         tested = {cell_testing(name): name for name in answers}
         self.questions = {cell: tested.get(cell, cell) for cell in self.points}
 
-    def students(self) -> set[str]:
-        return {s.student_id for s in self.gradebook.assignment_submissions(self.assignment)}
+    @cached_property
+    def submissions(self) -> dict[str, SubmittedAssignment]:
+        return {s.student_id: s for s in self.gradebook.assignment_submissions(self.assignment)}
+
+    @cached_property
+    def enrolled(self) -> set[str]:
+        return {student.id for student in self.gradebook.students}
 
     def rows(self, kind: type, submission: SubmittedAssignment) -> dict[str, Grade | Comment]:
         # Naming the cells lets the database use its index, so that time stays linear in the class.
@@ -94,29 +109,50 @@ class AssignmentGradebook:
         return {self.names[row.cell_id]: row for row in rows}
 
     def entries(self, submission: SubmittedAssignment) -> list[Entry]:
-        grades, comments = self.rows(Grade, submission), self.rows(Comment, submission)
+        return self.paired(self.rows(Grade, submission), self.rows(Comment, submission))
+
+    def paired(self, grades: dict[str, Grade], comments: dict[str, Comment]) -> list[Entry]:
         return [
             Entry(question, grades[cell], comments.get(question), self.points[cell])
             for cell, question in self.questions.items()
         ]
 
-    def submission(self, student: str, timestamp: datetime | None) -> SubmittedAssignment:
-        self.gradebook.update_or_create_student(student)
-        with self.gradebook.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-made rows
-            return self.gradebook.update_or_create_submission(
-                self.assignment, student, timestamp=timestamp
-            )
+    def enrol(self, student: str) -> None:
+        if student not in self.enrolled:
+            self.enrolled.add(student)
+            self.gradebook.db.add(Student(id=student))
+
+    def entries_of(self, student: str, timestamp: datetime | None) -> list[Entry]:
+        """Return a student's entries, which are added if need be. Nothing is committed.
+
+        nbgrader's own way to add them takes three commits, and as long as the grading does.
+        """
+        if submission := self.submissions.get(student):
+            submission.timestamp = timestamp
+            return self.entries(submission)
+        self.enrol(student)
+        submission = self.submissions[student] = SubmittedAssignment(
+            assignment_id=self.notebook.assignment_id, student_id=student, timestamp=timestamp
+        )
+        notebook = SubmittedNotebook(notebook_id=self.notebook.id, assignment=submission)
+        cells = self.notebook
+        grades, comments = (
+            {c.name: kind(cell_id=c.id, notebook=notebook) for c in [*own, *cells.task_cells]}
+            for kind, own in ((Grade, cells.grade_cells), (Comment, cells.solution_cells))
+        )
+        self.gradebook.db.add(submission)
+        return self.paired(grades, comments)
 
     def withdraw(self, student: str) -> None:
         """Take back any automatic marks, so that a submission that was not graded has none."""
-        self.gradebook.update_or_create_student(student)
-        try:
-            submission = self.gradebook.find_submission(self.assignment, student)
-        except MissingEntry:
+        self.enrol(student)
+        self.gradebook.db.commit()
+        if not (submission := self.submissions.get(student)):
             return
         entries, notebook = self.entries(submission), submission.notebooks[0]
         if not (submission.extension or notebook.flagged or any(e.is_marked for e in entries)):
             self.gradebook.remove_submission(self.assignment, student)
+            del self.submissions[student]
             return
         for entry in entries:
             entry.grade.auto_score = None
