@@ -50,7 +50,9 @@ def update(args: argparse.Namespace) -> None:
         "Give students the new files in release/, and grade again to bring the scores up to date."
     )
     if updated.late_additions:
-        print(f"Work that is in already does not answer {', '.join(updated.late_additions)}.")
+        added = ", ".join(updated.late_additions)
+        print("Work that is in already will score 0 on what was added, unless it is marked by hand")
+        print(f"or handed in again: {added}")
 
 
 def results_folder(args: argparse.Namespace) -> Path:

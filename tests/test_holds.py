@@ -102,6 +102,12 @@ CLASS = {
     "newer-python": (sigmoid_after("d = {'k': 1}", 'f"{d["k"]}"'), {}, (1, HELD)),
     "old-numpy-float": (ONE_BY_ONE.format("float(1 / (1 + np.exp(-x)))"), {}, (1, HELD)),
     "old-numpy-assignment": (ONE_BY_ONE.format("1 / (1 + np.exp(-x))"), {}, (1, HELD)),
+    "old-numpy-sum": (sigmoid_after("np.sum(x for x in [1])"), {}, (1, HELD)),
+    "old-numpy-keyword": (sigmoid_after("np.reshape(z, newshape=-1)"), {}, (1, HELD)),
+    "old-numpy-copy": (sigmoid_after("np.array([1], copy=False)"), {}, (1, HELD)),
+    "misspelt-beside-garbage": (sigmoid_after("lamda") + "\npip install numpy", {}, 0),
+    "wrong-and-tried-out": (f"{WRONG}\nsigmoid = sigmoid(X)", {}, 0),
+    "blank-beside-a-plot": ("", {"plot.png": "PNG"}, 0),
     "scalars-only": ("import math\n" + SIGMOID.replace("np.", "math."), {}, 0),
     "wrong-beside-garbage": (f"{WRONG}\nnow it works, yes", {}, 0),
     "better-in-a-script": (WRONG, {"cost-1.py": MODULE}, HELD),
@@ -156,6 +162,9 @@ def graded(pristine_course, tmp_path_factory):
     both = {"mine.py": f"import numpy as np\n{FLIPPED}\n{FORWARD.format('sigmoid')}"}
     imports = {"sigmoid": "from mine import sigmoid", "forward": "from mine import forward"}
     hand_in(course, "helper-in-own-file", solved(course, "cost", **imports), both)
+    rebound = solved(course, "cost", sigmoid="from numpy import exp\n" + SIGMOID.replace("np.", ""))
+    rebound["cells"].append(new_cell("from math import exp"))
+    hand_in(course, "rebound-later", rebound, {})
     hand_in(course, "blank-and-script", blank(course, "cost"), {"cost-1.py": MODULE})
     old = nbformat.writes(nbformat.reads(json.dumps(right), 4), version=3)
     for student, name, text in [
@@ -187,6 +196,10 @@ def test_a_wrong_helper_is_charged_once_wherever_it_is_bound(graded, student):
 @pytest.mark.parametrize("student", ["json", "txt", "nbformat-3"])
 def test_a_notebook_is_known_by_its_content(graded, student):
     assert marks(graded[0], student) == FULL
+
+
+def test_a_later_import_does_not_break_an_earlier_answer(graded):
+    assert marks(graded[0], "rebound-later") == FULL
 
 
 def test_one_student_can_be_graded_alone_whatever_their_file_is_called(graded, tmp_path):
@@ -271,6 +284,8 @@ def test_a_check_run_in_a_kernel_warns_and_is_believed(course, tmp_path):
     submit(course, "same", "cost", notebook)
     cell_named(notebook, "sigmoid").source = WRONG
     notebook.cells.append(new_cell("# edited after its check"))
+    progress = {"output_type": "stream", "name": "stdout", "text": "sigmoid  1 of 1  done"}
+    notebook.cells.append(new_cell("check.progress(globals())") | {"outputs": [progress]})
     submit(course, "edited", "cost", notebook)
     autograde(course, check=False)
     assert "check that is saved in the notebook" in result(course, "same")["reports"][0]["held"]

@@ -84,13 +84,18 @@ def test_two_assistants_mark_by_keyboard(graded, browser, tmp_path):
     assert "Marker 2 marked written" in (graded / "results/term/report.html").read_text()
 
 
-def saved(course, score, marker="A", time="10:00", again=False, student="sample-essay"):
+def saved(course, score, marker="A", time="10:00", again=False, browser="1"):
     """Return a file as Save marks writes it, from a page made now, for one answer."""
     with open_classroom(course, "cost") as classroom:
-        work = classroom.grades()[student].result.work["written"]
+        work = classroom.grades()["sample-essay"].result.work["written"]
         [item] = [item for item in items_to_mark(classroom, again) if item.work == work]
     mark = {"id": item.id, "work": work, "before": item.before, "score": score, "maximum": 2}
-    mark |= {"comment": "", "marker": marker, "time": f"2027-03-05T{time}:00.000Z"}
+    mark |= {
+        "comment": "",
+        "marker": marker,
+        "browser": browser,
+        "time": f"2027-03-05T{time}:00.000Z",
+    }
     path = course / f"{marker}-{time[:2]}.json"
     path.write_text(json.dumps({"format": 1, "assignment": "cost", "marks": [mark]}))
     return path
@@ -108,8 +113,10 @@ def test_no_mark_is_silently_overwritten(graded):
         saved(graded, 2, time="11:00"),
         saved(graded, 0, "B"),
     )
+    namesake = saved(graded, 0, time="12:00", browser="2")
     assert taken(graded, first) == taken(graded, first) == (1, "")
     assert taken(graded, corrected) == taken(graded, first) == (2, "")
+    assert "A gave 2, and A 0" in taken(graded, namesake)[1]
     score, refused = taken(graded, rival)
     assert score == 2 and "A gave 2, and B 0" in refused
     give_mark(graded, "sample-essay", "written", 0.5)

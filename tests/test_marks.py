@@ -6,7 +6,16 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from classroom import append, autograde, exported, give_mark, gradebook, hand_marks, new_cell
+from classroom import (
+    SIGMOID,
+    append,
+    autograde,
+    exported,
+    give_mark,
+    gradebook,
+    hand_marks,
+    new_cell,
+)
 from commands import run
 
 from autograder.lms.grade import Request, grade
@@ -69,6 +78,38 @@ def test_a_mark_follows_its_answer(marked):
     submit(marked, "a", "cost", solved(marked, "cost", **FIRST))
     autograde(marked)
     assert (hand_marks(marked, "a"), earlier(marked, "a")) == (GIVEN, [])
+
+
+def test_a_mark_follows_what_a_short_answer_points_to_and_no_more(course):
+    def hand_in(student, written, words):
+        notebook = solved(course, "cost", written=written, sigmoid="from mine import sigmoid")
+        script = f"%%writefile mine.py\nimport numpy as np\n{SIGMOID} # {words}"
+        notebook["cells"] += [new_cell(script), new_cell(words, "markdown")]
+        submit(course, student, "cost", notebook).with_name("export.pdf").write_text(words)
+
+    answers = {"short": "See the last cell.", "whole": ESSAY * 15}
+    for student, written in answers.items():
+        hand_in(student, written, ESSAY)
+    autograde(course)
+    for student, written in answers.items():
+        give_mark(course, student, "written", 2)
+        give_mark(course, student, "sigmoid", 0.5)
+        hand_in(student, written, "No idea.")
+    autograde(course)
+    assert [hand_marks(course, student)[0] for student in answers] == [{}, {"written": 2}]
+
+
+def test_points_that_have_not_been_applied_stop_the_grading(marked):
+    append(marked / "backprop.toml", "[points.cost]\npenalty = 6\n")
+    for command in (["autograde", "cost"], ["export"]):
+        assert (
+            "`backprop update` first" in run("nbgrader", *command, cwd=marked, check=False).stderr
+        )
+
+
+def test_a_dropped_assignment_has_no_grades(marked):
+    shutil.rmtree(marked / "source/cost")
+    assert [exported(marked)["a"][key] for key in ("score", "status")] == ["", "dropped"]
 
 
 def test_an_unreadable_attempt_in_between_does_not_hide_a_change(marked):

@@ -152,6 +152,8 @@ def test_default_arguments_reach_the_stub_and_the_stand_in(course):
         ("checks.py", 'Input("single"', 'Input("many"', 'no Input tests the property "single"'),
         ("checks.py", '{"not-squared"', '{"not-square"', '"not-square" has no hint'),
         ("checks.py", "abs(a - y)", "(y - a) ** 2", "no probe shows not-squared"),
+        ("checks.py", "draw.numbers(m)", "np.random.rand(m)", "some numbers differ each time"),
+        ("checks.py", "draw.numbers(m)", "np.full(m, np.nan)", "the solution returns NaN"),
         ("checks.py", "RUBRIC", "RUBRIK", "needs a RUBRIC"),
         ("checks.py", 'squares.")', 'squares.", "nowhere")', 'no section "nowhere"'),
         ("checks.py", '(0.25, "Right for one prediction")', "0.25", "property single must be"),

@@ -64,7 +64,10 @@ def test_a_script_is_taken_in_where_it_is_run(tmp_path, monkeypatch):
 
 def test_tidy_code_has_one_reading():
     assert is_tidy(statements("import a", "def f(): pass", "def g(): pass"))
-    assert not any(is_tidy(statements("def f(): pass", c)) for c in ("def f(): 1", "x = 1"))
+    assert not any(
+        is_tidy(statements("def f(): pass", c))
+        for c in ("def f(): 1", "x = 1", "from a import f", "from a import *")
+    )
 
 
 def test_the_digest_of_an_answer_follows_its_code_and_the_files_it_imports():
@@ -73,6 +76,8 @@ def test_the_digest_of_an_answer_follows_its_code_and_the_files_it_imports():
 
     # Stored marks are filed under this value.
     assert digest("def f():\n    return 1") == "fbf57ac15eb22624"
-    assert digest("import a\ndef f():  # one\n  return (1)", b"x") == digest("def f(): return 1")
+    assert digest("def f():  # one\n  return (1)", b"x") == digest("def f(): return 1")
     assert digest("def f(): return 2") != digest("def f(): return 1")
+    assert digest("from a import f") != digest("from b import f")
+    assert digest("from other import f", b"x") == digest("from other import f")
     assert digest("from mine import f", b"x") != digest("from mine import f")

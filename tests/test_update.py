@@ -155,6 +155,15 @@ def test_an_edit_that_cannot_be_kept_is_refused_by_name(live, step, change, clas
     assert kept.read_bytes() == before[live / step / "cost/cost.ipynb"]
 
 
+@pytest.mark.parametrize("name", ["cost.ipynb.bak", "cost-Copy1.ipynb"])
+def test_a_spare_copy_of_the_source_is_never_released(live, name):
+    shutil.copy(live / "source/cost/cost.ipynb", live / "source/cost" / name)
+    before = snapshot(live)
+    with pytest.raises(CourseError, match=f"{name} would go to students"):
+        update(live)
+    assert snapshot(live) == before
+
+
 def test_a_clash_can_be_settled_for_the_instructor(live):
     edit(live, reword("question", "Mine."))
     append(live / "backprop.toml", "[points.cost]\nwritten = 4\n")
@@ -211,6 +220,7 @@ def test_killed_at_any_step_it_is_whole_or_not_at_all(live, tmp_path, kind, stri
     shutil.rmtree(live / "source/softmax")
     edit(live, lambda cells: [*cells, EXTRA])
     run("backprop", "update", cwd=live)
+    old_settings = (live / "backprop.toml").read_text()
     append(live / "backprop.toml", "[points.cost]\npenalty = 6\nwritten = 4\n")
     old, new, seen = ("10.25", "15.0", 2), ("13.75", "21.0", 6), set()
     for step in count(1, stride):
@@ -218,8 +228,12 @@ def test_killed_at_any_step_it_is_whole_or_not_at_all(live, tmp_path, kind, stri
         killed = run(
             "backprop", "update", cwd=course, check=False, before=partial(die_at, kind, step)
         )
-        autograde(course)
+        # With nothing changed, the new settings have not been applied, and grading says so.
+        if autograde(course, check=False).returncode:
+            (course / "backprop.toml").write_text(old_settings)
+            autograde(course)
         row = exported(course)["a"]
+        shutil.copy(live / "backprop.toml", course)
         released = json.loads((course / "release/cost/cost.ipynb").read_bytes())
         points = cell_named(released, "test_penalty")["metadata"]["nbgrader"]["points"]
         seen.add(state := (row["score"], row["max_score"], points))

@@ -40,6 +40,7 @@ class GradingData:
     solved: list[str] = field(default_factory=list)  # the setup cell and the solved answer cells
     cells: dict[str, MadeCell] = field(default_factory=dict)  # by id, in the notebook's order
     reading: dict[str, str] = field(default_factory=dict)  # a section's label, by question
+    points: dict[str, float] = field(default_factory=dict)  # those that backprop.toml set
     support: str = ""  # a digest of the support file
 
     def text(self) -> str:

@@ -133,6 +133,7 @@ def files(assignment: Assignment, settings: Settings) -> dict[str, str]:
             given=assignment.given,
             solved=[cell.source for cell in made.cells if cell.id in (SETUP, *packed)],
             cells={cell.id: MadeCell.of(cell) for cell in made.cells},
+            points=settings.points.get(name, {}),
             reading=assignment.reading,
             support=text_digest(support),
         ).text()

@@ -6,11 +6,15 @@ import inspect
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from autograder.authoring import answers, suites
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.cases import Exercise
 from autograder.authoring.mistakes import Mistake
 from autograder.authoring.page import SETUP, TEST_PREFIX, WRITTEN
+from autograder.checker.codec import encode
+from autograder.checker.values import entries
 from autograder.errors import CourseError
 from autograder.sandbox.statements import Statement
 from autograder.sources import sections
@@ -113,5 +117,13 @@ def validate(assignment: Assignment) -> None:
             raise CourseError(f"{assignment.shown(path)}: {fault}")
     if files.is_own:  # ours are put to the same test whenever a notebook is made
         for name in assignment.functions:
-            suites.cases(assignment, name)
+            cases, inputs = suites.cases(assignment, name), assignment.exercises[name].inputs
+            again = (call.args for call in inputs(assignment.draw(name, None)))
+            with assignment.blamed(f"in the cases of {name}, "):
+                if any(
+                    encode(c.args) != encode(args) for c, args in zip(cases, again, strict=False)
+                ):
+                    raise ValueError("some numbers differ each time. Take them all from `draw`")
+                if any(np.isnan(entries(getattr(c.expectation, "value", []))).any() for c in cases):
+                    raise ValueError("the solution returns NaN")
             suites.signatures(assignment, name)

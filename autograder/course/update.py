@@ -30,6 +30,7 @@ from autograder.grading.answer_key import (
     read_grading_data,
     read_notebook,
 )
+from autograder.grading.submission import start_of
 
 ADVICE = """\
 Nothing was changed. Undo those edits, or give the command again with one of these:
@@ -71,6 +72,19 @@ def same_notebook(one: Path, other: Path) -> bool:
     return one.exists() and read_notebook(one) == read_notebook(other)
 
 
+def require_no_spare_copy(source: Path, made: list[str]) -> None:
+    """nbgrader releases every other file in a source folder, and takes any notebook for work."""
+    for path in source.rglob("*"):
+        file = path.relative_to(source).as_posix()
+        if file not in made and path.is_file() and ".ipynb_checkpoints" not in file:
+            is_notebook = path.suffix == ".ipynb"
+            if path.parent == source if is_notebook else b"BEGIN SOLUTION" in start_of(path):
+                raise CourseError(
+                    f"source/{source.name}/{file} would go to students. Move it out of that "
+                    "folder. Nothing was changed."
+                )
+
+
 def is_as_generated(cell: NotebookNode) -> bool:
     """Go by the digest that a released cell carries, ours or nbgrader's."""
     if checksum := cell.metadata.get("nbgrader", {}).get("checksum"):
@@ -99,6 +113,7 @@ class Draft:
                 raise CourseError(
                     f"source/{name} is not made from {OWN_FOLDER}/{name}. Rename one."
                 )
+            require_no_spare_copy(source, [*made])
             shutil.copytree(source, new_source)  # with the instructor's own files, for the release
         if (source / notebook).exists():
             made[notebook] = self.with_edits(name, nbformat.reads(made[notebook], 4))

@@ -20,6 +20,7 @@ from autograder.authoring.page import SETUP, cell_testing, support_name
 from autograder.checker.codec import unpack
 from autograder.checker.notebook import HIDDEN_FILE
 from autograder.checker.suite import Case, Suite
+from autograder.course.settings import FILE, Settings
 from autograder.errors import CourseError
 
 MARKER_LINE = re.compile(r"(?m)^\s*(?:===|###) (?:BEGIN|END) (?:SOLUTION|MARK SCHEME).*\n?")
@@ -119,6 +120,19 @@ def read_grading_data(source: Path, notebook: NotebookNode) -> GradingData:
         return read_format_1(source, notebook)
     except Exception as error:
         raise unusable(source, error) from None
+
+
+def require_points_in_force(source: Path, settings: Settings) -> None:
+    """Refuse to go on if the points in backprop.toml have changed since the last update."""
+    wanted = settings.points.get(source.name, {})
+    if wanted or (source / HIDDEN_FILE.format(source.name)).exists():
+        data = read_grading_data(source, read_notebook(source / f"{source.name}.ipynb"))
+        made = {name: data.cells.get(cell_testing(name)) or data.cells.get(name) for name in wanted}
+        differs = any(cell and cell.points != wanted[name] for name, cell in made.items())
+        if differs or data.points.keys() - wanted.keys():
+            raise CourseError(
+                f"The points for {source.name} in {FILE} have changed. Run `backprop update` first."
+            )
 
 
 def as_released(notebook: NotebookNode, config: Config) -> NotebookNode:

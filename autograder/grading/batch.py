@@ -16,7 +16,7 @@ from nbgrader.converters import Autograde
 from autograder.course.settings import Settings
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.answer_key import AnswerKey, read_answer_key
+from autograder.grading.answer_key import AnswerKey, read_answer_key, require_points_in_force
 from autograder.grading.gradebook import AssignmentGradebook, enter_scores
 from autograder.grading.grades import class_grades
 from autograder.grading.history import History, history_file
@@ -64,6 +64,7 @@ class Batch:
             self.book = AssignmentGradebook(gradebook, self.assignment)
             source = self.folder(self.course.source_directory, ".")
             answer_key = read_answer_key(source, self.book.points, self.converter.config)
+            require_points_in_force(source, self.settings)
             digest = course_digest(answer_key.digest, self.settings.limits, RELEASE)
             strangers = set[str]()
             if not self.converter.create_student:

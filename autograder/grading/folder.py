@@ -12,6 +12,7 @@ from autograder.grading.rebuild import Rebuilt, code_of, foreignness, rebuild
 from autograder.grading.result import Result
 from autograder.sandbox.remote import printable
 
+WHOLE_ANSWER = 25  # words
 PICTURE = "It has a pasted picture, which only the marking page and the notebook itself show."
 
 
@@ -124,7 +125,10 @@ def find_written_answers(
         somewhere = any(each.result.to_mark[name] for each in graded)
         result.to_mark[name] = somewhere or bool(documents) or passed_over
         words = holder.rebuilt.marked_on[name]
-        # A receipt differs at each attempt, so it counts only where it may be the whole answer.
+        # A short answer may only point elsewhere. A receipt differs at each attempt, so it counts
+        # only where it may be the whole answer.
         attached = [p for p in documents if not words or p.name != submission.BLACKBOARD_RECEIPT]
-        work = [words, sorted(map(submission.file_digest, attached))]
-        result.work[name] = hashlib.sha256(ascii(work).encode()).hexdigest()[:16]
+        elsewhere = [*holder.rebuilt.prose, *map(submission.file_digest, attached)]
+        parts = [words, *elsewhere * (len(words) < WHOLE_ANSWER)] if words else [elsewhere]
+        digests = (hashlib.sha256(ascii(part).encode()).hexdigest()[:12] for part in parts)
+        result.work[name] = "+".join(digests)

@@ -7,7 +7,7 @@ from nbgrader.api import Comment, Grade, Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.course.settings import Settings
-from autograder.grading.answer_key import source_digest
+from autograder.grading.answer_key import require_points_in_force, source_digest
 from autograder.grading.gradebook import AssignmentGradebook
 from autograder.grading.lateness import Deadlines, Lateness
 from autograder.grading.result import Result, course_digest
@@ -84,11 +84,12 @@ def current_results(
     gradebook: Gradebook, course: CourseDirectory, book: AssignmentGradebook
 ) -> dict[str, Result]:
     """Return each student's result or, if it is missing or out of date, one that says so."""
-    assignment, limits = book.assignment, Settings.read(Path(course.root)).limits
+    assignment, settings = book.assignment, Settings.read(Path(course.root))
 
     def folder(step: str, student: str) -> Path:
         return Path(course.format_path(step, student, assignment))
 
+    require_points_in_force(folder(course.source_directory, "."), settings)
     source = source_digest(folder(course.source_directory, "."), book.points)
     handed_in = {path.name for path in Path(course.root, course.submitted_directory).glob("*")}
     found = {}
@@ -100,7 +101,7 @@ def current_results(
                 found[student] = Result(not_graded="the grader has not been run on it")
         elif submitted.is_dir() and not result.is_of(fingerprint(submitted)):
             found[student] = Result(not_graded="it has changed since the grader was last run")
-        elif result.course != course_digest(source, limits, result.release):
+        elif result.course != course_digest(source, settings.limits, result.release):
             found[student] = Result(not_graded="the course has changed since it was last graded")
         else:
             found[student] = result

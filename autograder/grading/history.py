@@ -22,8 +22,8 @@ def rescaled(score: float, old_maximum: float, new_maximum: float) -> float:
 
 def is_same(work: str, answer: str, question: str, result: Result) -> bool:
     """Say whether a result holds the answer that had this digest and this text."""
-    if work:
-        return work == result.work[question]
+    if work:  # its parts are joined by +. One that has been added changes none of the others
+        return set(work.split("+")) <= set(result.work.get(question, "").split("+"))
     # Format 1 kept no digest, but it kept the text of an answer that was in its own cell.
     return bool(answer) and answer.split() == result.answers.get(question, "").split()
 
@@ -60,6 +60,7 @@ class Marking:
     score: float | None
     maximum: float
     comment: str
+    browser: str = ""  # which tells apart two markers of one name
 
     def on_scale_of(self, maximum: float) -> float | None:
         return None if self.score is None else rescaled(self.score, self.maximum, maximum)

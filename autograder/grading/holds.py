@@ -3,9 +3,13 @@
 import re
 from pathlib import Path
 
+from autograder.authoring.page import cell_testing
 from autograder.checker.portability import squeezed_code, stamp_of
 from autograder.checker.report import Report
+from autograder.grading.rebuild import defines
 from autograder.grading.submission import Cell, start_of
+
+NOT_DOCUMENTS = (".py", ".png", ".svg", ".csv", ".npy", ".npz")  # scripts, saved plots and data
 
 
 def text_of(path: Path) -> str:
@@ -21,7 +25,11 @@ def has_stamp(code: str, name: str, stamp: str) -> bool:
 
 def passed_for_the_student(name: str, cells: list[Cell], scripts: list[Path]) -> str:
     """Give a reason if a saved check passed an answer, unless its code has surely changed since."""
-    stamps = [cell.passed[name] for cell in cells if name in cell.passed]
+    checks = [cell for cell in cells if cell.grade_id == cell_testing(name) and cell.is_stamped]
+    last_run = max((cell.run_order for cell in cells if defines(cell, name)), default=0)
+    # The table of progress has no stamps, so it counts only if the answer ran after its check.
+    up_to_date = [check for check in checks if 0 < last_run < check.run_order]
+    stamps = [cell.passed[name] for cell in up_to_date or cells if name in cell.passed]
     if not stamps:
         return ""
     code = squeezed_code("\n".join([*(cell.source for cell in cells), *map(text_of, scripts)]))
@@ -39,6 +47,6 @@ def in_unread_file(report: Report, code: list[str], unread: list[Path]) -> str:
         differs = any(
             text not in known and "raiseNotImplementedError" not in text for text in found
         )
-        if differs or (not report.written and path.suffix != ".py"):
+        if differs or (not report.written and path.suffix.lower() not in NOT_DOCUMENTS):
             return f"the answer may be in {path.name}, which was not run."
     return ""

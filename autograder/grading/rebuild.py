@@ -11,8 +11,8 @@ from autograder.authoring.page import SETUP, TEST_PREFIX, text_digest
 from autograder.grading.answer_key import AnswerKey, grade_id
 from autograder.grading.submission import Cell
 
-# A comment, a long string, five words in a row, or a run of a script that has no spaces.
-PROSE = re.compile(r"#|\"{3}|'{3}|(\b[^\W\d_]+[,.;]? +){4}\w|[^\x00-\x7f]{8}")
+# A comment, a long string, five words in a row or three in quotes, or a script with no spaces.
+PROSE = re.compile(r"#|\"{3}|'{3}|(\b[^\W\d_]+[,.;]? +){4}\w|[^\x00-\x7f]{8}|[\"']\w+( \w+){2}")
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Rebuilt:
     # The student's own cells, by the position of the trusted cell that they follow.
     own: dict[int, list[Cell]] = field(default_factory=lambda: defaultdict(list))
     written: dict[str, str] = field(default_factory=dict)  # all that may be each written answer
-    # For each written answer, what a mark for it is given to: its words and pictures.
+    # For each written answer, the words and pictures that are in its place.
     marked_on: dict[str, list[str]] = field(default_factory=dict)
     prose: list[str] = field(default_factory=list)  # in their own cells: it may be a written answer
     checked_after: dict[str, int] = field(default_factory=dict)  # how much code precedes a check
@@ -116,7 +116,7 @@ def rebuild(cells: list[Cell], answer_key: AnswerKey) -> Rebuilt:
             rebuilt.written[name] = "\n\n".join([answer, *(c.source for c in nearby)]).strip()
             alike = (c.source for c in nearby if c.is_code == (cell.cell_type == "code"))
             words = " ".join([answer, *alike]).split() + pictures[at - 1] + pictures[at]
-            rebuilt.marked_on[name] = words or " ".join(rebuilt.prose).split()
+            rebuilt.marked_on[name] = words
     rebuilt.repairs += damage(cells, places, trusted, edited)
     return rebuilt
 

@@ -41,6 +41,8 @@ class Cell:
     picture: str = ""  # a digest of any that is pasted into it
     # The functions that its saved output says passed, each with the stamp of its code, if any.
     passed: dict[str, str] = field(default_factory=dict)
+    is_stamped: bool = False  # whether its saved check has a stamp, passed or not
+    run_order: int = 0  # its execution count, if it has one
 
 
 class Fingerprint(NamedTuple):
@@ -159,9 +161,8 @@ def read_cells(path: Path) -> list[Cell]:
     return [cell for cell in cells if cell.cell_id != "view-in-github"]  # Colab's badge
 
 
-def passed_in(outputs: Any) -> dict[str, str]:
+def passed_in(outputs: list[dict[str, Any]]) -> dict[str, str]:
     """Read a cell's saved outputs. A student can forge them, so they never earn a point."""
-    outputs = [table(output) for output in outputs] if isinstance(outputs, list) else []
     texts = (output.get("text", "") for output in outputs)
     printed = "".join("".join(map(str, t)) if isinstance(t, list) else str(t) for t in texts)
     stamps = [table(output.get("metadata")).get(STAMP_KEY) for output in outputs]
@@ -177,6 +178,7 @@ def cell_from(entry: dict[str, Any]) -> Cell:
     is_code = entry["cell_type"] == "code"
     pictures = [entry.get("attachments"), source]
     has_picture = not is_code and bool(entry.get("attachments") or "data:image/" in source)
+    outputs = list(map(table, saved)) if isinstance(saved := entry.get("outputs"), list) else []
     return Cell(
         is_code,
         # Colab pastes a picture into the text itself, where it can run to megabytes.
@@ -187,5 +189,7 @@ def cell_from(entry: dict[str, Any]) -> Cell:
         str(entry.get("id") or metadata.get("id", "")),
         str(metadata.get(DIGEST_KEY, "")),
         hashlib.sha256(ascii(pictures).encode()).hexdigest() if has_picture else "",
-        passed_in(entry.get("outputs")),
+        passed_in(outputs),
+        any(table(output.get("metadata")).get(STAMP_KEY) for output in outputs),
+        count if isinstance(count := entry.get("execution_count"), int) else 0,
     )

@@ -21,6 +21,7 @@ from autograder.grading.answer_key import (
     is_ours,
     read_answer_key,
     read_notebook,
+    require_points_in_force,
     rubrics_in,
 )
 from autograder.grading.batch import PROGRESS, Batch, BatchOutcome
@@ -81,7 +82,9 @@ class Classroom:
     def answer_key(self) -> AnswerKey:
         with self.gradebook() as gradebook:
             points = AssignmentGradebook(gradebook, self.assignment).points
-        return read_answer_key(self.source, points, self.app.config)
+        key = read_answer_key(self.source, points, self.app.config)
+        require_points_in_force(self.source, self.settings)
+        return key
 
     def grades(self) -> dict[str, StudentGrade]:
         with self.gradebook() as gradebook:

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.grading.gradebook import AssignmentGradebook, Entry
 from autograder.grading.grades import class_grades
-from autograder.grading.history import History, Marking, history_file, rescaled
+from autograder.grading.history import History, Marking, history_file, is_same, rescaled
 from autograder.lms.classroom import Classroom
 from autograder.marking.items import item_id
 
@@ -29,6 +29,7 @@ class SavedMark:
     before: list[float | str | None]  # the mark and comment that the page was made with
     marker: str
     time: str
+    browser: str
 
     def __post_init__(self) -> None:
         texts = (self.id, self.work, self.comment, self.marker, self.time)
@@ -84,7 +85,7 @@ def take(classroom: Classroom, paths: list[Path], overwrite: bool) -> Taken:
                 continue
             student, question = whose[mark.id]
             result = grades[student].result
-            if result.work.get(question) != mark.work:
+            if not is_same(mark.work, "", question, result):
                 why = result.not_graded or "the answer has changed since the page was made"
                 taken.refused.append(f"{student}, {question}: {why}.")
                 continue
@@ -104,12 +105,14 @@ def enter(mark: SavedMark, entry: Entry, history: History, overwrite: bool, take
     """Enter a mark, or say which other stands in its way."""
     score, old_score = rescaled(mark.score, mark.maximum, entry.maximum), entry.grade.manual_score
     old_comment = (entry.comment and entry.comment.manual_comment) or ""
-    new = Marking(entry.question, mark.marker, mark.time, score, entry.maximum, mark.comment)
+    new = Marking(
+        entry.question, mark.marker, mark.time, score, entry.maximum, mark.comment, mark.browser
+    )
     # Who gave the mark that is there, if it came from a page and has not been changed since.
     last = next((m for m in reversed(history.markings) if m.question == entry.question), None)
     if not last or (last.on_scale_of(entry.maximum), last.comment) != (old_score, old_comment):
         last = Marking(entry.question, ELSEWHERE, "", old_score, entry.maximum, old_comment)
-    is_their_own = last.marker == mark.marker
+    is_their_own = (last.marker, last.browser) == (mark.marker, mark.browser)
     if (old_score, old_comment) == (score, mark.comment) or (
         is_their_own and last.time > mark.time
     ):

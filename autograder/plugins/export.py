@@ -23,6 +23,8 @@ COLUMNS = (
 def scores_and_status(column: AssignmentColumn, student: str) -> list[Any]:
     cell = column.cell(student)
     grade, submission = cell.detail, column.submissions.get(student)
+    if column.is_dropped:
+        return [None, None, None, "dropped"]
     if cell.state in (State.EXCUSED, State.NOT_DUE):
         return [None, None, None, cell.state]
     if cell.state is State.MISSING:

@@ -179,18 +179,20 @@ function save() {
   const marker = byId("marker").value.trim();
   byId("warning").textContent = marker ? "" : "Enter your name, and then save.";
   if (!marker) return byId("marker").focus();
+  const browser = read("browser", Math.random().toString(36).slice(2));
+  write("browser", browser);
   const marks = items.flatMap((item) => {
     const { score, maximum, comment, time } = markOf(item);
     const { id, work, before } = item;
     const isNew = time && score !== null;
-    return isNew ? [{ id, work, score, maximum, comment, before, marker, time }] : [];
+    return isNew ? [{ id, work, score, maximum, comment, before, marker, time, browser }] : [];
   });
   const file = new Blob([JSON.stringify({ format: 1, assignment, marks }, null, 1)]);
   const download = `marks-${assignment}-${marker.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`;
   element("a", { href: URL.createObjectURL(file), download }).click();
   unsaved = false;
   const left = items.filter((item) => !isMarked(item)).length;
-  if (left) byId("warning").textContent = `Saved. ${left} of these answers have no mark yet.`;
+  if (left) byId("warning").textContent = `Saved, but for ${left} answers with no points yet, and any comments on them.`;
 }
 
 const shortcuts = {

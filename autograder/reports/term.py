@@ -11,6 +11,7 @@ from nbgrader.api import Assignment, Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.course.settings import Settings
+from autograder.grading import result
 from autograder.grading.answer_key import is_ours
 from autograder.grading.gradebook import name_of
 from autograder.grading.grades import StudentGrade, class_grades
@@ -74,6 +75,10 @@ class AssignmentColumn:
         ours = is_ours(course, self.name)
         self.grades = class_grades(gradebook, course, self.name) if ours else {}
         self.submissions = {s.student_id: s for s in gradebook.assignment_submissions(self.name)}
+        graded = (
+            course.format_path(course.autograded_directory, s, self.name) for s in self.submissions
+        )
+        self.is_dropped = not ours and any(Path(folder, result.FILE).exists() for folder in graded)
         students = {*self.grades, *(student.id for student in gradebook.students)}
         self.deadlines = Deadlines(Settings.read(Path(course.root)), course, self.name, students)
 
@@ -110,7 +115,7 @@ class Term:
         self.root = Path(course.root)
         every = [AssignmentColumn(gradebook, course, each) for each in gradebook.assignments]
         # An assignment that nobody has handed in has not been set yet.
-        self.columns = [column for column in every if column.grades or column.submissions]
+        self.columns = [c for c in every if (c.grades or c.submissions) and not c.is_dropped]
         self.rows = [
             TermRow(id_, name, {column.name: column.cell(id_) for column in self.columns})
             for id_, name in roster_of(gradebook, self.columns).items()

@@ -11,8 +11,11 @@ from types import FrameType
 
 import numpy as np
 
+from autograder.checker.portability import LEFT_NUMPY
 from autograder.sandbox.imports import Absent, summary
 
+# How libraries speak of what an earlier or later version of theirs accepts.
+OF_VERSIONS = re.compile(r"deprecated|was removed|no longer|NumPy \d|unexpected keyword argument")
 NOT_A_SCALAR = "only 0-dimensional arrays can be converted"
 
 
@@ -43,9 +46,12 @@ def doubt_about(error: BaseException, is_students: Callable[[FrameType], bool]) 
     if isinstance(error, OSError | ImportError) or Absent.__name__ in str(error):
         return f"it needs something that it cannot reach here ({summary(error)})."
     other_version = f"it may need another version of a library ({summary(error)})."
-    if isinstance(error, AttributeError):
-        from_library = inspect.ismodule(error.obj) or re.search("NumPy|'numpy'", str(error))
-        return other_version if from_library else ""
+    if OF_VERSIONS.search(str(error)):
+        return other_version
+    if isinstance(error, AttributeError) and inspect.ismodule(error.obj):
+        # We know what NumPy has lost, so with a recent one any other name is only misspelt.
+        is_known = error.obj is np and np.lib.NumpyVersion(np.__version__) >= "2.4.0"
+        return "" if is_known and error.name not in LEFT_NUMPY.split() else other_version
     if NOT_A_SCALAR in f"{error} {error.__cause__}":
         place, step = None, error.__traceback__
         while step:

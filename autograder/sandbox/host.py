@@ -10,6 +10,7 @@ import ast
 import base64
 import io
 import os
+import re
 import sys
 import threading
 import time
@@ -119,7 +120,8 @@ class Host:
         self.imports = Imports(placeholders, lambda: self.send("missing"))
         self.imports.builtins |= {"display": print, "get_ipython": lambda: NoShell(self.imports)}
         self.namespace["__builtins__"] = self.imports.builtins
-        statements = self.read_cells(cells)
+        statements = [s for s in self.read_cells(cells) if s.replaced_by_its_result not in answers]
+        own |= {p.name: p.read_bytes() for p in Path().glob("*.py") if p.name not in support}
         dependencies = Dependencies(statements, answers)
         # An earlier answer that is wrong gets a stand-in, so its troubles are not its callers'.
         behind = {n: dependencies.behind([n], answers[:at]) for at, n in enumerate(answers)}
@@ -154,7 +156,7 @@ class Host:
         self, name: str, needed: list[Statement], statements: list[Statement], answers: list[str]
     ) -> str:
         """Say what an answer needs that did not load, or return "" if all of it did."""
-        faulty = [statement for statement in needed if statement.fault]
+        faulty = [s for s in needed if s.fault and not s.lacks_a_name]
         names = {name}.union(*(statement.reads.difference(answers) for statement in needed))
         unbound = names.difference(self.namespace, self.imports.builtins)
         # Code whose names cannot be known may have given what is missing, or replaced a stub.
@@ -162,7 +164,10 @@ class Host:
             if self.imports.failed_star:
                 return self.imports.failed_star
             unknown = (s for s in statements if s.fault and ANY_NAME in s.defines)
-            faulty += [s for s in unknown if unbound or s.is_import or "run_line_magic" in s.text]
+            for statement in unknown:
+                from_a_file = statement.is_import or "run_line_magic" in statement.text
+                if from_a_file or unbound.intersection(re.findall(r"\w+", statement.text)):
+                    faulty.append(statement)
         return next((f"the code at `{s.opening}` {s.fault}." for s in faulty), "")
 
     def is_students(self, frame: FrameType) -> bool:

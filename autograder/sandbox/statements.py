@@ -90,6 +90,14 @@ class Statement:
         return self.text.partition("\n")[0][:60]
 
     @property
+    def replaced_by_its_result(self) -> str:
+        """In `f = f(x)`, the name f. Such a line is an experiment, and no part of the answer."""
+        match self.node:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name(called))) if name == called:
+                return name
+        return ""
+
+    @property
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
@@ -137,8 +145,10 @@ def without_magics(source: str, files_run: set[str]) -> str:
     match first.removeprefix("%%").split() if first.startswith("%%") else []:
         case [magic, *_] if magic in WRAPPING_MAGICS:
             source = "\n" + body
-        case ["writefile" | "file", name] if name.endswith(".py"):
-            Path(Path(name).name).write_text(body, encoding="utf-8")
+        case ["writefile" | "file", *options, name] if name.endswith(".py"):
+            mode = "a" if {"-a", "--append"} & set(options) else "w"
+            with Path(Path(name).name).open(mode, encoding="utf-8") as file:
+                file.write(f"{body}\n")
             return ""
     for magic, code in LINE_MAGICS.items():
         source = re.sub(magic, code, source, flags=re.MULTILINE)
@@ -196,8 +206,9 @@ def parse(cell: int, source: str, files_run: set[str]) -> list[Statement]:
 def is_tidy(statements: list[Statement]) -> bool:
     """Say whether there are only imports and plain functions, so that no reading could differ."""
     functions = [s.node for s in statements if not s.is_import]
-    plain = [f.name for f in functions if isinstance(f, ast.FunctionDef) and not f.decorator_list]
-    return len(set(plain)) == len(functions)
+    plain = [f for f in functions if isinstance(f, ast.FunctionDef) and not f.decorator_list]
+    names = [name for s in {s.text: s for s in statements}.values() for name in s.defines]
+    return len(plain) == len(functions) and len({*names, ANY_NAME}) > len(names)
 
 
 class Dependencies:
@@ -234,14 +245,23 @@ class Dependencies:
         return [s for s in self.statements if id(s) in chosen]
 
 
+def imported_by(code: str, files: dict[str, bytes]) -> dict[str, bytes]:
+    """Return those of the student's files that some code imports, directly or through others."""
+    found: dict[str, bytes] = {}
+    while True:
+        text = "\n".join([code, *(data.decode(errors="replace") for data in found.values())])
+        words = set(re.findall(r"\w+", " ".join(re.findall(r".*import .*", text))))
+        named = {name: files[name] for name in files if re.split(r"\W", name)[0] in words}
+        if len(named) == len(found):
+            return found
+        found = named
+
+
 def work_digest(statements: list[Statement], files: dict[str, bytes]) -> str:
-    """Return a digest of some statements, and of the student's files if they import from those.
+    """Return a digest of some statements, and of the student's files that they import.
 
     Marks are stored against this. If it changes, each mark is set aside at the next resubmission.
     """
-    own = {re.split(r"[^\w]", name)[0] for name in files}
-    lines = (line for s in statements for line in s.text.split("\n") if "import " in line)
-    imports = any(own & set(re.findall(r"\w+", line)) for line in lines)
-    code = [s.text for s in statements if not s.is_import and not s.is_stub]
-    work = [list(dict.fromkeys(code)), sorted(files.values()) if imports else []]
+    code = list(dict.fromkeys(s.text for s in statements if not s.is_stub))
+    work = [code, sorted(imported_by("\n".join(code), files).values())]
     return hashlib.sha256(repr(work).encode()).hexdigest()[:16]
