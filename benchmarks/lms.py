@@ -5,6 +5,7 @@ four notebooks for `cost`, repeated. Each student's copy is run and checked sepa
 """
 
 import argparse
+import csv
 import os
 import subprocess
 import sysconfig
@@ -13,10 +14,10 @@ import time
 import zipfile
 from pathlib import Path
 
-from autograder.lms.sample import sheet, write_sample
+from autograder.lms.sample import write_sample
 
 BACKPROP = Path(sysconfig.get_path("scripts"), "backprop")
-GRADES = ["20.00", "14.58", "18.00", "0.00"]  # of the sample's notebooks
+GRADES = {1: "14.58", 3: "0.00"}  # of the four notebooks. The other two await a marker
 
 
 def seconds(command: str, course: Path) -> float:
@@ -37,8 +38,9 @@ def main() -> None:
         command = "grade cost in/download.zip --sheet in/grades.csv --out out"
         print(f"First run: {seconds(command, course):.1f} s")
         print(f"Again, with nothing to regrade: {seconds(command, course):.1f} s")
-        expected = sheet("canvas", [*(GRADES[n % len(GRADES)] for n in range(students)), ""])
-        assert (course / "out" / "grades.csv").read_bytes() == expected.encode()
+        with (course / "out" / "grades.csv").open(encoding="utf-8", newline="") as file:
+            filled = [row[-1] for row in csv.reader(file)][3:]
+        assert filled == [GRADES[n % 4] for n in range(students) if n % 4 in GRADES]
         with zipfile.ZipFile(course / "out" / "feedback.zip") as feedback:
             assert len(feedback.namelist()) == students
 

@@ -1,32 +1,53 @@
 """Reading and filling in each system's sheet."""
 
+import csv
+import io
+
+import openpyxl
 import pytest
 
 from autograder.errors import CourseError
 from autograder.grading.grades import Mark, StudentGrade
 from autograder.grading.result import Result
 from autograder.lms import sample
-from autograder.lms.fill import fill
+from autograder.lms.fill import Filling
 from autograder.lms.outputs import plain_csv
 from autograder.lms.record import Record, Student
-from autograder.lms.sheet import number, parse, read_sheet
+from autograder.lms.systems import find_sheet, read_sheet
+from autograder.lms.table import Table
+from autograder.lms.text import number
 from autograder.reports.attention import Kind
 
-KEYS = {"canvas": "400{}", "moodle": "700{}", "blackboard": "sample{}"}
+KEYS = {
+    "canvas": ("Canvas", "400{}"),
+    "moodle": ("Moodle", "700{}"),
+    "blackboard": ("Blackboard", "sample{}"),
+    "brightspace": ("Brightspace Username", "sample{}"),
+}
+
+
+def parse(data, column=""):
+    return find_sheet([Table(data, separator) for separator in ",;\t"], "cost", column)
 
 
 def scoring(points, maximum=10):
     return StudentGrade(Result(), {"test": Mark(points, maximum)})
 
 
-def filled(data, system, grades, column="", overwrite=False, written=None):
-    """Fill in a sheet for students 1, 2, ..., and return its bytes and the notices."""
-    sheet = parse(data, "cost", column)
+def fill(sheet, system, grades, overwrite=False, written=None):
+    """Fill in a sheet for students 1, 2, and so on."""
     grades = {str(n): student_grade for n, student_grade in enumerate(grades, 1)}
-    students = {n: Student(n, keys=[[sheet.system, KEYS[system].format(n)]]) for n in grades}
-    record = Record(students, written=written or {})
-    _, notices = fill(sheet, record, grades, set(grades), overwrite)
-    return bytes(sheet.table), [(notice.kind, notice.who) for notice in notices]
+    kind, key = KEYS[system]
+    students = {n: Student(n, keys=[(kind, key.format(n))]) for n in grades}
+    filling = Filling(sheet, Record(students, written=written or {}), grades, overwrite)
+    filling.fill(dict.fromkeys(grades, ""))
+    return filling
+
+
+def filled(data, system, grades, **options):
+    """Return the whole sheet once it is filled in, and the notices."""
+    filling = fill(parse(data), system, grades, **options)
+    return bytes(filling.sheet.table), [(notice.kind, notice.who) for notice in filling.notices]
 
 
 def semicolons(text):
@@ -150,7 +171,7 @@ COLUMNS = "Student,ID,Cost quiz (1),Cost function (2),Costume (3)\nPoints Possib
 
 @pytest.mark.parametrize("column", ["2", "cost FUNCTION", "Cost function (2)"])
 def test_column_can_be_named(column):
-    assert parse(COLUMNS.encode(), "cost", column).rows[0].maximum == "10"
+    assert parse(COLUMNS.encode(), column).rows[0].maximum == "10"
 
 
 @pytest.mark.parametrize(
@@ -166,15 +187,97 @@ def test_column_can_be_named(column):
         (sample.sheet("blackboard", [""]).replace(" |880011", ""), "no column for any"),
         (sample.sheet("blackboard", [""]).replace("Username", "X"), "no Username column"),
         (sample.sheet("blackboard", []), "no students"),
-        ("PK\x03\x04", "a workbook"),
-        ("name,mark,comment\nSample,1,good\n", "not a Canvas or Blackboard gradebook"),
-        ("", "not a Canvas or Blackboard gradebook"),
+        ("PK\x03\x04", "not an Excel workbook that can be read"),
+        (sample.sheet("blackboard", [""]).replace("Score", "Letter"), "shows grades as Letter"),
+        (sample.sheet("brightspace", [""]).replace("Numeric", "SelectBox"), "not a Numeric"),
+        (sample.sheet("brightspace", [""]).replace("End-of", "X"), "no End-of-Line Indicator"),
+        ("name,mark,comment\nSample,1,good\n", "not a sheet of grades from"),
+        ("", "not a sheet of grades from"),
     ],
 )
 def test_a_sheet_that_cannot_be_filled_is_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "grades.csv").write_bytes(text.encode())
     with pytest.raises(CourseError, match=cause):
         read_sheet(tmp_path / "grades.csv", "cost")
+
+
+def test_canvas_gets_back_only_who_our_column_and_the_rows_that_were_filled():
+    text = sample.sheet("canvas", ["", "N/A", "13", ""]).replace("Current Score", "Week 1 (5400)")
+    sheet = parse(text.replace("Sample, 1", "Sämple, 1").encode("cp1252"))
+    filling = fill(sheet, "canvas", [scoring(5)] * 3, overwrite=False)
+    assert sheet.upload(filling.rows).decode().splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,cost (5501)",
+        ",,,,,Manual Posting",
+        "    Points Possible,,,,,20.00",
+        '"Sämple, 1",4001,S0001,sample1,Section A,10.00',
+    ]
+    assert [notice.kind for notice in filling.notices] == [Kind.EXCUSED, Kind.KEPT, Kind.NOTHING]
+    assert filling.shown == {"1": "10 of 20"}
+
+
+def test_a_percentage_column_gets_percentages():
+    before, after = (
+        sample.sheet("blackboard", cells).replace("Score", "Percentage").encode()
+        for cells in (["", "50.00%"], ["73.00", "50.00%"])
+    )
+    filling = fill(parse(before), "blackboard", [scoring(7.3), scoring(5)])
+    assert (bytes(filling.sheet.table), filling.notices) == (after, [])
+    assert filling.shown == {"1": "73%", "2": "50%"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed\n"
+        "Participant 7001,Sample 1,Draft (not submitted),{},20.00,Yes\n"
+        "Participant 7002,Sample 2,Submitted for grading,,20.00,No\n",
+        "ID,Name,Status,Bewertung,Bestwertung,Änderbar\n"
+        "Teilnehmer/in7001,Sample 1,Entwurf (nicht abgegeben),{},20.00,Ja\n"
+        "Teilnehmer/in7002,Sample 2,Abgegeben,,20.00,Nein\n",
+    ],
+)
+def test_moodles_drafts_and_locked_grades_are_reported(text):
+    assert filled(text.format("").encode(), "moodle", [scoring(5)] * 2) == (
+        text.format("10.00").encode(),
+        [(Kind.DRAFT, "1"), (Kind.NOT_FILLED, "2")],
+    )
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_accents_are_read_in_any_encoding(encoding):
+    text = sample.sheet("canvas", [""]).replace("Sample, 1", "Sámplé, Ñ’1")
+    assert parse(text.encode(encoding)).rows[0].who.name == "Sámplé, Ñ’1"
+
+
+@pytest.mark.parametrize("system", KEYS)
+def test_a_workbook_is_read_as_its_csv_is(tmp_path, system):
+    text, book = sample.sheet(system, ["", "3"]).lstrip("\ufeff"), openpyxl.Workbook()
+    book.active.append(["Notes"])
+    tab = book.create_sheet("Grades")
+    for row in csv.reader(io.StringIO(text)):
+        tab.append([cell or None if number(cell) is None else number(cell) for cell in row])
+    book.save(tmp_path / "grades.xlsx")
+    sheets = read_sheet(tmp_path / "grades.xlsx", "cost"), parse(text.encode())
+    ours, theirs = (parse_rows(sheet, system) for sheet in sheets)
+    assert ours == theirs and ours[0][1] == "8.50"
+    book.copy_worksheet(tab)
+    book.save(tmp_path / "grades.xlsx")
+    with pytest.raises(CourseError, match="Grades and Grades Copy each hold grades"):
+        read_sheet(tmp_path / "grades.xlsx", "cost")
+
+
+def parse_rows(sheet, system):
+    upload = parse(sheet.upload(fill(sheet, system, [scoring(4.25)]).rows))
+    return [(row.who, row.line[upload.column]) for row in upload.rows]
+
+
+def test_a_workbooks_text_stays_text(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified"])
+    book.active.append(["Participant 7001", "@Sample", None, 20, "-"])
+    book.save(tmp_path / "grades.xlsx")
+    upload = read_sheet(tmp_path / "grades.xlsx", "cost").upload([])
+    assert upload.splitlines()[1] == b"Participant 7001,'@Sample,,20,-"
 
 
 def test_numbers():

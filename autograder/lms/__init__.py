@@ -1,3 +1,4 @@
-"""From a Canvas, Moodle or Blackboard download to the files that are uploaded in return."""
+"""From an LMS's download to the files that are uploaded in return.
 
-CANVAS, MOODLE, BLACKBOARD, PLAIN = "Canvas", "Moodle", "Blackboard", "plain"
+Each system has one file, which fills in `system.System`. `systems` lists them.
+"""

@@ -12,17 +12,20 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.grading.submission import LITTER, MAX_FILES, is_notebook
+from autograder.lms.text import ZIP, decode
 
 MAX_DOWNLOAD_FILES = 20_000
 MAX_DOWNLOAD_MB = 2000
 MAX_FILE_MB = 200  # also the most that a student's own zip may unpack to
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
+TOO_LARGE = f"was left out, because it is larger than {MAX_FILE_MB} MB"
 
 
 @dataclass(frozen=True)
 class File:
     path: Path  # where its bytes are
     zipped: str = ""  # the time that its zip gave it
+    too_large: bool = False  # then the bytes are only a note that says so
 
 
 Files = dict[str, File]  # by name, with / between folders
@@ -41,16 +44,21 @@ def is_litter(name: str) -> bool:
 
 def normal(name: bytes) -> str:
     """Decode a name, joining each accent to its letter: macOS stores them apart."""
-    return unicodedata.normalize("NFC", name.decode(errors="replace"))
+    text, encoding = decode(name, ZIP)
+    if encoding in ZIP:
+        # In Shift JIS and its like, a backslash's byte may be the second half of a character.
+        text = re.sub(r"(?<=[^\x00-\x7f])\\", "¥", text)
+    return unicodedata.normalize("NFC", text)
 
 
 def entry_name(entry: zipfile.ZipInfo) -> str:
+    """Return a file's name, or "" for a folder."""
     # Many tools write UTF-8 without the flag that says so, and zipfile then reads it as cp437.
-    name = normal(entry.filename.encode("utf-8" if entry.flag_bits & UTF8_FLAG else "cp437"))
+    name = normal(entry.orig_filename.encode("utf-8" if entry.flag_bits & UTF8_FLAG else "cp437"))
     parts = re.split(r"[/\\]", name)
     if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
         raise CourseError(f"its entry {name} points outside the folder")
-    return "/".join(part for part in parts if part not in ("", "."))
+    return "/".join(part for part in parts if part not in ("", ".")) if parts[-1] else ""
 
 
 def refuse(error: OSError) -> None:
@@ -82,10 +90,7 @@ class Unpacker:
     def admit(self, sizes: dict[str, int], most_files: int, most_mb: int) -> None:
         if len(sizes) > most_files:
             raise CourseError(f"it holds more than {most_files:,} files")
-        for name, size in sizes.items():
-            if size > MAX_FILE_MB << 20:
-                raise CourseError(f"{name} is larger than {MAX_FILE_MB} MB")
-        if (total := sum(sizes.values())) > most_mb << 20:
+        if (total := sum(s for s in sizes.values() if s <= MAX_FILE_MB << 20)) > most_mb << 20:
             raise CourseError(f"it unpacks to more than {most_mb:,} MB")
         if self.size + total > MAX_DOWNLOAD_MB << 20:
             raise CourseError(f"the download would unpack to more than {MAX_DOWNLOAD_MB:,} MB")
@@ -100,7 +105,8 @@ class Unpacker:
                 if path.is_symlink():
                     raise CourseError(f"{name} is a link, which may point outside the folder")
                 if path.is_file():
-                    files[name] = File(path)
+                    fits = path.stat().st_size <= MAX_FILE_MB << 20
+                    files[name] = File(path) if fits else self.stand_in()
             if len(files) > MAX_DOWNLOAD_FILES:
                 break
         sizes = {name: file.path.stat().st_size for name, file in files.items()}
@@ -118,18 +124,30 @@ class Unpacker:
             raise CourseError(f"it is damaged or is not a zip ({error})") from None
 
     def extract(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
-        self.count += 1
-        path = self.scratch / str(self.count)
+        zipped = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*entry.date_time)
+        if entry.file_size > MAX_FILE_MB << 20:
+            return self.stand_in(zipped)
+        path = self.new_path()
         with archive.open(entry) as packed, path.open("wb") as unpacked:
             shutil.copyfileobj(packed, unpacked)
-        return File(path, "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*entry.date_time))
+        return File(path, zipped)
+
+    def stand_in(self, zipped: str = "") -> File:
+        """A file that is too large is its student's trouble, and not the class's."""
+        path = self.new_path()
+        path.write_text(f"This file {TOO_LARGE}.\n", encoding="utf-8")
+        return File(path, zipped, too_large=True)
+
+    def new_path(self) -> Path:
+        self.count += 1
+        return self.scratch / str(self.count)
 
 
 def wanted_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     entries = {}
     for entry in archive.infolist():
         name = entry_name(entry)
-        if not name or entry.filename.endswith(("/", "\\")) or is_litter(name):
+        if not name or is_litter(name):
             continue
         if stat.S_ISLNK(entry.external_attr >> 16):
             raise CourseError(f"its entry {name} is a link, which may point outside the folder")

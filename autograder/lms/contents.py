@@ -9,9 +9,9 @@ from autograder.errors import CourseError, NotGradedError
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.rebuild import foreignness
 from autograder.grading.submission import MAX_NOTEBOOKS, RECEIPTS, is_notebook, read_cells
-from autograder.lms import CANVAS, PLAIN
-from autograder.lms.archive import Files, Unpacker, is_zip
-from autograder.lms.download import Attempt, recognise
+from autograder.lms.archive import TOO_LARGE, Files, Unpacker, is_zip
+from autograder.lms.download import Attempt
+from autograder.lms.systems import SYSTEMS, recognise
 
 LONGEST_NAME = 60  # characters, so that it fits in 255 bytes
 DEEPEST = 6  # folders
@@ -21,17 +21,29 @@ def notebooks(files: Files) -> list[str]:
     return [name for name, file in files.items() if is_notebook(name, file.path)]
 
 
+def prepare(attempt: Attempt, unpacker: Unpacker, assignment: str) -> None:
+    open_zips(attempt, unpacker)
+    for name in [name for name, file in attempt.files.items() if file.too_large]:
+        # A note stays in its place, so that an answer which may be in it is not taken for blank.
+        attempt.files[f"{name} (left out).txt"] = attempt.files.pop(name)
+        attempt.notes.append(f"{name} {TOO_LARGE}. Open it from the download, if it matters.")
+    restore_name(attempt, assignment)
+    attempt.files = laid_out(attempt.files, assignment)
+
+
 def open_zips(attempt: Attempt, unpacker: Unpacker) -> None:
     """Unpack the student's own zips. One that is refused is their trouble, and not the class's."""
-    for name in list(filter(is_zip, attempt.files)):
+    for name in [
+        name for name, file in attempt.files.items() if is_zip(name) and not file.too_large
+    ]:
         try:
             inside = unpacker.students_zip(attempt.files[name].path)
         except CourseError as cause:
             attempt.notes.append(f"{name} was not opened, because {cause}.")
             continue
         system, matches = recognise(inside)
-        if attempt.system == PLAIN and len({match["key"] for match in matches}) > 1:
-            raise CourseError(f"{name} is a whole {system} download. Give that zip itself.")
+        if SYSTEMS[attempt.system].named_by_hand and len({match["key"] for match in matches}) > 1:
+            raise CourseError(f"{name} is a whole {system.name} download. Give that zip itself.")
         del attempt.files[name]
         attempt.files |= {f"{name}/{inner}": file for inner, file in inside.items()}
         for inner in filter(is_zip, inside):
@@ -58,8 +70,7 @@ def laid_out(files: Files, assignment: str) -> Files:
 
 def restore_name(attempt: Attempt, assignment: str) -> None:
     """Undo a renaming that is no slip of the student's, so that it is not listed as a repair."""
-    # Canvas numbers a file that is sent again, and a plain notebook is named after its student.
-    pattern = {CANVAS: rf"{assignment}-\d+\.ipynb", PLAIN: r"[^/]+"}.get(attempt.system, "")
+    pattern = SYSTEMS[attempt.system].renamed.format(assignment=assignment)
     names = notebooks(attempt.files)
     if len(names) == 1 and re.fullmatch(pattern, names[0]):
         attempt.files[f"{assignment}.ipynb"] = attempt.files.pop(names[0])
@@ -84,7 +95,7 @@ def require_this_assignment(attempts: list[Attempt], answer_key: AnswerKey) -> N
         if "" in reasons.values():
             right += 1
         elif reasons:
-            wrong.append(f"{attempt.name}'s {' '.join(reasons.popitem())}")
+            wrong.append(f"{attempt.who.name}'s {' '.join(reasons.popitem())}")
         if right > len(attempts) / 2:
             return
     if len(wrong) > right:

@@ -3,11 +3,11 @@
 import csv
 import io
 import zipfile
+from collections.abc import Callable
+from pathlib import PurePosixPath
 
-from autograder.course.settings import Settings
 from autograder.grading.grades import StudentGrade
-from autograder.lms import CANVAS
-from autograder.lms.record import Record, Student
+from autograder.lms.record import Record
 from autograder.reports.feedback import Feedback
 from autograder.spreadsheet import as_text
 
@@ -25,14 +25,40 @@ def plain_csv(grades: dict[str, StudentGrade], names: dict[str, str], late: set[
     return text.getvalue().encode("utf-8-sig", "replace")  # without a BOM, Excel garbles accents
 
 
-def feedback_zip(
-    assignment: str, grades: dict[str, StudentGrade], record: Record, settings: Settings
-) -> bytes:
+def zipped(files: dict[str, bytes]) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for id_, student_grade in sorted(grades.items()):
-            student = record.students.get(id_, Student(id_))
-            if student.feedback or student.system != CANVAS:
-                page = Feedback(assignment, student_grade, settings).page()
-                archive.writestr(student.feedback or f"{id_}_feedback.html", page)
+        for name, content in files.items():
+            archive.writestr(name, content)
     return data.getvalue()
+
+
+# What opens under a name with each ending, the best first.
+FORMS: dict[str, Callable[[Feedback], bytes]] = {
+    ".ipynb": Feedback.notebook,
+    ".html": Feedback.page,
+    ".htm": Feedback.page,
+    ".zip": lambda feedback: zipped({"feedback.html": feedback.page()}),
+    **dict.fromkeys([".txt", ".md", ".py", ""], Feedback.text),
+    ".json": Feedback.notebook,
+}
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def name_for_upload(id_: str, record: Record) -> str:
+    """Return what the LMS wants a student's feedback to be called, or "" if it would take none."""
+    entry, student = record.roster.get(id_), record.students.get(id_)
+    if entry and entry.work_of:
+        return entry.feedback
+    return student.feedback if student else ""
+
+
+def feedback_zip(feedback: dict[str, Feedback], record: Record) -> bytes:
+    files = {}
+    for id_, each in feedback.items():
+        name = name_for_upload(id_, record) or f"{id_}_feedback.html"
+        files[name] = FORMS[suffix_of(name)](each)
+    return zipped(files)

@@ -1,15 +1,18 @@
-"""Gives each student one id in the gradebook, whichever assignment or download they come in."""
+"""Gives each student one id in the gradebook, whichever download or sheet names them."""
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 
-from autograder.lms import CANVAS, MOODLE, PLAIN
 from autograder.lms.download import Attempt
-from autograder.lms.record import Record, Student
+from autograder.lms.fill import is_excused
+from autograder.lms.record import Entry, Person, Record, Student
 from autograder.lms.sheet import Row, Sheet
+from autograder.lms.systems import SYSTEMS
+from autograder.lms.text import folded
+from autograder.lms.who import PLAIN, Key, Who, are_different, comparable, is_group, updated
 
-Key = tuple[str, str]
+FLEETING = {name for name, system in SYSTEMS.items() if not system.keys_last}
 
 
 def slug(text: str) -> str:
@@ -20,80 +23,164 @@ def slug(text: str) -> str:
     return f"{safe}-student" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", safe) else safe
 
 
-def rows_of(student: Student, sheet: Sheet | None) -> list[Row]:
-    if not sheet:
-        return []
-    return list(dict.fromkeys(row for key in student.keys for row in sheet.rows_for(*key)))
-
-
 class Roster:
-    def __init__(self, record: Record, others: list[Record], sheet: Sheet | None) -> None:
-        self.here, self.sheet = record.students, sheet
-        self.known: dict[str, Student] = {}
-        self.by_key: dict[Key, str] = {}
-        self.by_email: dict[str, str] = {}
+    def __init__(
+        self, record: Record, others: list[Record], sheet: Sheet | None, folders: set[str]
+    ) -> None:
+        """`folders` is the ids in submitted/, where work may have come by other means."""
+        self.record, self.sheet = record, sheet
+        self.known: dict[str, Person] = {}
+        self.by_key: dict[Key, list[str]] = defaultdict(list)
+        self.by_email: dict[str, list[str]] = defaultdict(list)
+        self.by_name: dict[str, set[str]] = defaultdict(set)
+        self.by_alias: dict[str, set[str]] = defaultdict(set)  # of those whom an LMS knows
+        self.by_row: dict[Row, list[str]] = defaultdict(list)
+        self.namesakes: Counter[str] = Counter()
+        self.members: dict[str, list[str] | None] = {}  # by who holds this download's work
         for each in [*others, record]:
-            for id_, student in each.students.items():
-                if student.email or id_ not in self.known:
-                    self.known[id_] = student
-                if student.email:
-                    self.by_email[student.email.casefold()] = id_
-                # Moodle numbers its students afresh for each assignment.
-                self.by_key |= {
-                    (system, key): id_
-                    for system, key in student.keys
-                    if system != MOODLE or each is record
-                }
-        self.by_row = {
-            rows[0]: id_ for id_, s in self.here.items() if len(rows := rows_of(s, sheet)) == 1
-        }
+            for id_, person in [*each.students.items(), *each.roster.items()]:
+                keys = [key for key in person.keys if each is record or key[0] not in FLEETING]
+                self.learn(id_, Person(person.name, person.email, keys))
+            for id_, entry in each.roster.items():
+                for alias in entry.aliases if dict(entry.keys).keys() - {PLAIN} else []:
+                    self.by_alias[folded(alias)].add(id_)
+        strangers = {id_: Person(id_, keys=[(PLAIN, id_)]) for id_ in sorted(folders)}
+        for id_, person in (strangers | self.known).items():
+            if sheet and (row := sheet.row_for(person.keys)):
+                self.by_row[row].append(id_)
+
+    def learn(self, id_: str, person: Person) -> None:
+        known = self.known.setdefault(id_, person)
+        known.email, known.keys = person.email or known.email, updated(known.keys, person.keys)
+        for key in person.keys:
+            self.by_key[comparable(key)].append(id_)
+        if person.email:
+            self.by_email[folded(person.email)].append(id_)
+        self.by_name[folded(person.name)].add(id_)
 
     def enrol(self, attempts: list[Attempt]) -> dict[str, Attempt]:
-        """Enter the students in this assignment's record, and return their attempts by id."""
-        in_sheet = Counter(slug(row.name) for row in self.sheet.rows) if self.sheet else Counter()
-        namesakes = Counter(slug(attempt.name) for attempt in attempts) | in_sheet
-        enrolled: dict[str, Attempt] = {}
+        """Enter everyone in this assignment's record, and return the attempts by their holder."""
+        rows = self.sheet.rows if self.sheet else []
+        self.namesakes = Counter(folded(attempt.who.name) for attempt in attempts)
+        self.namesakes |= Counter(folded(row.who.name) for row in rows)
+        enrolled, taken = {}, set[str]()
         for attempt in attempts:
-            rows = self.sheet.rows_for(attempt.system, attempt.key) if self.sheet else []
-            row = rows[0] if len(rows) == 1 else None
-            keys = [(attempt.system, key) for key in (attempt.label, attempt.key) if key]
-            id_ = self.recognise(keys, row)
-            if not id_ and attempt.system == MOODLE and namesakes[slug(attempt.name)] == 1:
-                id_ = self.only_one_named(attempt.name, row.email if row else "")
-            if not id_ or id_ in enrolled:
-                id_ = self.new_id(attempt)
-            student = self.here.setdefault(id_, Student(self.known.get(id_, attempt).name))
-            # A username that was split wrongly from Blackboard's title must not be kept.
-            others = [key for key in student.keys if not attempt.label or key[0] != attempt.system]
-            student.keys = others + [list(key) for key in keys if list(key) not in others]
-            if row:
-                student.name, student.email = row.name or student.name, row.email
-            self.known.setdefault(id_, student)
-            enrolled[id_] = attempt
+            people = {
+                self.enter(who, taken): who for who in [attempt.who, *(attempt.partners or [])]
+            }
+            holder = self.holder(people, attempt)
+            name, who = self.known[holder].name, people[holder]
+            student = self.record.students.setdefault(holder, Student(name))
+            student.keys = updated(student.keys, who.keys)
+            if is_group(student.keys):
+                del self.record.roster[holder]
+            else:
+                entry = self.record.roster[holder]
+                student.name, student.email = entry.name, entry.email
+            enrolled[holder] = attempt
+            self.members[holder] = None if attempt.partners is None else list(people)
+        if self.sheet:
+            self.enter_rows(self.sheet)
         return enrolled
 
-    def recognise(self, keys: list[Key], row: Row | None) -> str | None:
-        found = [self.by_key.get(key) for key in keys]
+    def enter_rows(self, sheet: Sheet) -> None:
+        roster, taken = self.record.roster, set[str]()
+        for row in sheet.rows:
+            if row is not sheet.rows_for(row.who.keys)[0]:
+                continue  # a row that is there twice is not a second student
+            own = self.enter(row.who, taken, row) if row.is_student else ""
+            if own:
+                roster[own].excused = is_excused(row.line[sheet.column])
+                roster[own].feedback = row.who.feedback
+            # The row may have had an id of its own, while it was not known whose work is theirs.
+            for id_ in set(self.by_row[row]) - {own}:
+                if not own or id_ not in self.record.students:
+                    roster.pop(id_, None)
+
+    def holder(self, people: dict[str, Who], attempt: Attempt) -> str:
+        """A group's work stays with whoever holds it, and so with its marks."""
+        students, roster = self.record.students, self.record.roster
+        first = next(iter(people))
+        if is_group(attempt.who.keys):
+            return first
+        holding = (i for i in people if i in students and not roster[i].work_of)
+        return next((i for i in holding if students[i].system == attempt.system), first)
+
+    def is_superseded(self, id_: str, attempt: Attempt) -> bool:
+        """Tell whether this student's group has handed in something since this attempt."""
+        entry = self.record.roster.get(id_)
+        return entry is not None and self.is_later(entry.work_of, attempt)
+
+    def is_later(self, holder: str, attempt: Attempt) -> bool:
+        work = self.record.students.get(holder)
+        return bool(work and work.system == attempt.system and work.order > attempt.order > "")
+
+    def share(self, holder: str, attempt: Attempt) -> None:
+        """Credit work that has been taken in to its group's members, and to no one else."""
+        members, students = self.members[holder], self.record.students
+        for id_, entry in self.record.roster.items():
+            if id_ == holder:
+                entry.work_of = ""
+            elif members is not None and id_ in members:
+                # What a member sent by email, or handed in later, counts in place of the group's.
+                by_email = id_ in students and students[id_].system == PLAIN
+                if not by_email and not self.is_later(entry.work_of or id_, attempt):
+                    entry.work_of = holder
+            elif members is not None and entry.work_of == holder:
+                entry.work_of = ""
+
+    def enter(self, who: Who, taken: set[str], own_row: Row | None = None) -> str:
+        """Put a student on the roster, under an id that is not among those `taken` by others."""
+        row = own_row or (self.sheet.row_for(who.keys) if self.sheet else None)
+        best = row.who if row else who
+        id_ = self.recognise(who, row, taken) or self.new_id(best)
+        taken.add(id_)
+        self.learn(id_, Person(best.name or who.name, best.email or who.email, who.keys))
         if row:
-            found.append(self.by_row.get(row))
+            self.by_row[row].append(id_)
+        entry = self.record.roster.setdefault(id_, Entry(self.known[id_].name or id_))
+        entry.name = (row and row.who.name) or entry.name
+        entry.email, entry.keys = self.known[id_].email, self.known[id_].keys
+        entry.aliases = list(dict.fromkeys([*entry.aliases, *who.aliases]))
+        return id_
+
+    def recognise(self, who: Who, row: Row | None, taken: set[str]) -> str | None:
+        keys, email = who.keys + (row.who.keys if row else []), (row and row.who.email) or who.email
+        sure = self.by_key[comparable(keys[0])] if keys[0][0] != PLAIN else []
+        likely = [id_ for key in keys for id_ in self.by_key[comparable(key)]]
+        likely += self.by_row[row] if row else []
         # Moodle can let two students share an address.
-        if row and self.sheet and self.sheet.rows_for(PLAIN, row.email) == [row]:
-            found.append(self.by_email.get(row.email.casefold()))
+        if email and not (self.sheet and len(self.sheet.rows_for([(PLAIN, email)])) > 1):
+            likely += self.by_email[folded(email)]
+        if keys[0][0] in FLEETING and not sure and not likely:
+            likely = self.only_one_named(who.name, email)
+        if not self.sheet and not likely and self.namesakes[folded(who.name)] <= 1:
+            named = {
+                i for kind, value in keys if kind == PLAIN for i in self.by_alias[folded(value)]
+            }
+            likely = list(named) if len(named) == 1 else []
+        # A key that this very run has corrected no longer counts.
+        found = [id_ for id_ in sure if comparable(keys[0]) in map(comparable, self.keys_of(id_))]
+        found += [id_ for id_ in likely if not are_different(keys, self.keys_of(id_))]
         # A student who has work for this assignment stays with it, and with its marks.
-        return min(filter(None, found), key=lambda id_: id_ not in self.here, default=None)
+        free = (id_ for id_ in found if id_ not in taken)
+        return min(free, key=lambda id_: id_ not in self.record.students, default=None)
 
-    def only_one_named(self, name: str, email: str) -> str | None:
-        named = [id_ for id_, student in self.known.items() if slug(student.name) == slug(name)]
-        if len(named) != 1 or named[0] in self.here or (email and self.known[named[0]].email):
-            return None
-        return named[0]
+    def keys_of(self, id_: str) -> list[Key]:
+        people = filter(None, [self.known.get(id_), self.record.students.get(id_)])
+        return [key for person in people for key in person.keys]
 
-    def new_id(self, attempt: Attempt) -> str:
-        first = slug(attempt.name)
-        if attempt.system == CANVAS or (attempt.system == MOODLE and first in self.known):
-            first += f"-{attempt.key.lower()}"
-        id_, count = first, 1
+    def only_one_named(self, name: str, email: str) -> list[str]:
+        named = [id_ for id_ in self.by_name[folded(name)] if not is_group(self.keys_of(id_))]
+        if len(named) != 1 or self.namesakes[folded(name)] > 1:
+            return []
+        theirs = self.known[named[0]].email
+        return [] if email and theirs and folded(email) != folded(theirs) else named
+
+    def new_id(self, who: Who) -> str:
+        wanted = list(map(slug, who.ids))
+        id_, count = next((id_ for id_ in wanted if id_ not in self.known), wanted[-1]), 1
         while id_ in self.known:
             count += 1
-            id_ = f"{first}-{count}"
+            id_ = f"{wanted[-1]}-{count}"
         return id_

@@ -10,39 +10,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from autograder.lms.systems import SYSTEMS
 from autograder.sample import PARTLY_RIGHT, blank, solved
 
-FILE_NAMES = {
-    "canvas": "sample{n}_4{n:03}_9{n:04}_cost.ipynb",
-    "moodle": "Sample {n}_7{n:03}_assignsubmission_file/cost.ipynb",
-    "blackboard": "Cost function_sample{n}_attempt_2027-03-04-21-15-09_cost.ipynb",
-}
-HEADERS = {
-    "canvas": "Student,ID,SIS User ID,SIS Login ID,Section,cost (5501),Current Score\r\n"
-    ",,,,,Manual Posting,\r\n"
-    "    Points Possible,,,,,20.00,(read only)\r\n",
-    "moodle": '\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade",'
-    '"Grade can be changed","Last modified (submission)","Last modified (grade)",'
-    '"Feedback comments"\n',
-    "blackboard": '"Last Name","First Name","Username","Student ID","Last Access","Availability",'
-    '"Cost function [Total Pts: 20 Score] |880011"\r\n',
-}
-ROWS = {
-    "canvas": '"Sample, {n}",4{n:03},S{n:04},sample{n},Section A,{grade},85.00\r\n',
-    "moodle": '"Participant 7{n:03}","Sample {n}",sample{n}@example.org,"Submitted for grading",'
-    "{grade},20.00,Yes,-,-,\n",
-    "blackboard": '"Sample","{n}","sample{n}","S{n:04}","2027-03-04 21:15:09","Yes","{grade}"\r\n',
-}
+SAMPLES = {name.lower(): system for name, system in sorted(SYSTEMS.items())}
+FILE_NAMES = {name: system.sample_file for name, system in SAMPLES.items()}
 
 
 def sheet(system: str, cells: list[str]) -> str:
     """Return a sheet with a student for each of these grades, numbered from 1."""
-    rows = (ROWS[system].format(n=n, grade=grade) for n, grade in enumerate(cells, 1))
-    return HEADERS[system] + "".join(rows)
+    rows = (SAMPLES[system].sample_row.format(n=n, grade=grade) for n, grade in enumerate(cells, 1))
+    return SAMPLES[system].sample_header + "".join(rows)
 
 
 def named(system: str, notebooks: list[dict[str, Any]]) -> dict[str, str]:
-    return {FILE_NAMES[system].format(n=n): json.dumps(each) for n, each in enumerate(notebooks, 1)}
+    files = {FILE_NAMES[system].format(n=n): json.dumps(nb) for n, nb in enumerate(notebooks, 1)}
+    return files | SAMPLES[system].sample_index(len(notebooks))
 
 
 def write_zip(path: Path, files: Mapping[str, str | bytes]) -> Path:

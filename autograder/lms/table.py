@@ -3,12 +3,17 @@
 The csv module cannot do that: it forgets how each cell was quoted and how each line ended.
 """
 
-import codecs
 import re
 import unicodedata
 from dataclasses import dataclass
+from pathlib import Path
 
-UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+from autograder.errors import CourseError
+from autograder.lms.text import decode
+from autograder.lms.workbook import tabs_as_csv
+
+MAX_SHEET_MB = 20
+XLSX, OLD_XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how each begins
 BOM = "\ufeff"
 
 
@@ -23,8 +28,7 @@ class Line:
         text = self.raw[column].strip() if column < len(self.raw) else ""
         if len(text) > 1 and text[0] == text[-1] == '"':
             text = text[1:-1].replace('""', '"')
-        text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
-        return " ".join(text.split())
+        return " ".join(unicodedata.normalize("NFKC", text).split())
 
     @property
     def cells(self) -> list[str]:
@@ -32,19 +36,27 @@ class Line:
 
 
 class Table:
-    def __init__(self, data: bytes, separator: str) -> None:
-        self.separator, self.encoding = separator, UTF16.get(data[:2], "utf-8")
-        # Bytes of any other encoding pass through unread, and are written back the same.
-        text = data.decode(self.encoding, "surrogateescape")
-        self.bom = BOM * text.startswith(BOM)
+    def __init__(self, data: bytes, separator: str, tab: str = "") -> None:
+        text, self.encoding = decode(data)
+        self.separator, self.tab = separator, tab
+        self.bom = BOM * (self.is_unicode and data.startswith(BOM.encode(self.encoding)))
         cell = re.compile(rf'( *"(?:[^"]|"")*+" *|[^{separator}\r\n]*)({separator}|\r\n?|\n|\Z)')
         self.lines: list[Line] = []
         raw = []
-        for content, end in cell.findall(text.removeprefix(BOM)):
+        for content, end in cell.findall(text):
             raw.append(content)
             if end != separator:
                 self.lines.append(Line(len(self.lines) + 1, raw, end))
                 raw = []
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf")
+
+    def below(self, header: Line) -> list[Line]:
+        """Return the lines that hold something, leaving out any repeat of the header."""
+        titles, lines = header.cells, self.lines[header.number :]
+        return [line for line in lines if any(cells := line.cells) and cells != titles]
 
     def set(self, line: Line, column: int, text: str) -> None:
         line.raw += [""] * (column + 1 - len(line.raw))
@@ -53,4 +65,27 @@ class Table:
 
     def __bytes__(self) -> bytes:
         text = "".join(self.separator.join(line.raw) + line.end for line in self.lines)
-        return (self.bom + text).encode(self.encoding, "surrogateescape")
+        return (self.bom + text).encode(self.encoding)
+
+    def excerpt(self, lines: list[Line], columns: list[int]) -> bytes:
+        """Return these cells as a file of their own, in the UTF-8 that an import expects."""
+        rows = (["".join(line.raw[at : at + 1]) for at in columns] for line in lines)
+        text = "".join(self.separator.join(row) + lines[0].end for row in rows)
+        return (self.bom + text).encode()
+
+
+def read_tables(path: Path) -> list[Table]:
+    """Return each way of reading a file: with each separator or, for a workbook, each tab."""
+    if path.stat().st_size > MAX_SHEET_MB << 20:
+        raise CourseError(f"it is larger than {MAX_SHEET_MB} MB")
+    data = path.read_bytes()
+    if data.startswith(OLD_XLS):
+        raise CourseError("it is an old Excel workbook, or has a password. Save it as CSV")
+    if data.startswith(XLSX):
+        return [Table(text.encode(), ",", tab) for tab, text in tabs_as_csv(data).items()]
+    return [Table(data, separator) for separator in ",;\t"]
+
+
+def is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(XLSX)) == XLSX
