@@ -215,6 +215,11 @@ def test_canvas_gets_back_only_who_our_column_and_the_rows_that_were_filled():
     assert filling.shown == {"1": "10 of 20"}
 
 
+def test_a_row_of_totals_is_no_brightspace_student():
+    text = sample.sheet("brightspace", ["3"]).replace("MaxPoints", "Max Points") + "Total,,,,,3,"
+    assert [row.who.ids for row in parse(text.encode()).rows] == [["sample1"]]
+
+
 def test_a_percentage_column_gets_percentages():
     before, after = (
         sample.sheet("blackboard", cells).replace("Score", "Percentage").encode()

@@ -67,7 +67,7 @@ class Brightspace(System):
 
     def sheet(self, table: Table, header: Line, assignment: str, column: str) -> Sheet:
         at = choose(header, COLUMN, assignment, column)
-        if not (maximum := re.search(r"(?i)<Numeric MaxPoints: ?([\d.,]+)", header[at])):
+        if not (maximum := re.search(r"(?i)<Numeric Max ?Points: ?([\d.,]+)", header[at])):
             raise CourseError(f'"{header[at]}" is not a Numeric grade item with its MaxPoints')
         ids = {title: found[0] for title in IDS if (found := headed(header, title))}
         if not ids or not headed(header, END):
@@ -75,7 +75,8 @@ class Brightspace(System):
         names, rows = headed(header, "Last Name", "First Name"), []
         for line in table.below(header):
             own = {title: id_ for title, c in ids.items() if (id_ := id_in(line, c).lstrip("#"))}
-            if logins := list(own.values()):
+            # Brightspace marks a student's row with #, which a row of totals lacks.
+            if (logins := list(own.values())) and any(c.startswith("#") for c in line.cells):
                 keys = [(f"{self.name} {title}", id_) for title, id_ in own.items()]
                 email = name_in(line, headed(header, "Email"))
                 who = Who(name_in(line, names), keys, logins[:1], email, logins)

@@ -12,6 +12,8 @@ WINDOWS, ZIP = ("windows-1252", "latin-1"), ("cp437",)
 
 def decode(data: bytes, legacy: tuple[str, ...] = WINDOWS) -> tuple[str, str]:
     """Return the text, without any byte-order mark, and its encoding."""
+    if not data:
+        return "", "utf-8"  # or the library warns that it could not decode
     read = UnicodeDammit(data, user_encodings=["utf-8", *legacy])
     return read.unicode_markup or "", read.original_encoding or "utf-8"
 
