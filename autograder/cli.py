@@ -66,7 +66,8 @@ def grade(args: argparse.Namespace) -> None:
     from autograder.lms.grade import Request, grade
 
     out = results_folder(args)
-    request = Request(args.assignment, args.download, out, args.sheet, args.column, args.overwrite)
+    options = args.sheet, args.column, args.overwrite, args.groups
+    request = Request(args.assignment, args.download, out, *options)
     outcome = grade(Path(), request)
     print(outcome.summary())
     print(f"\nWrote {request.filled_sheet}, {out / 'feedback.zip'} and {out / 'report.html'}")
@@ -157,6 +158,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--overwrite", action="store_true", help="replace grades that came from elsewhere"
     )
+    command.add_argument("--groups", type=Path, metavar="FILE", help="Canvas's CSV of a group set")
     command.set_defaults(run=grade)
 
     command = commands.add_parser("mark", help="write a page to mark on, or take its marks back")

@@ -227,7 +227,7 @@ def test_gradescopes_metadata(tmp_path):
         *("0017", "sample2@example.org")
     ]
     handed_in = datetime(2027, 3, 4, 21, 15, 9, tzinfo=UTC)
-    assert datetime.fromisoformat(attempt.time).astimezone() == handed_in
+    assert datetime.fromisoformat(attempt.time.replace(" UTC", "Z")) == handed_in
     assert "export/submission_2/cost.ipynb" in read(files).strays
     (tmp_path / "metadata").write_text("submission_1: [")
     with pytest.raises(CourseError, match="is damaged"):

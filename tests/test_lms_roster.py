@@ -180,7 +180,7 @@ def test_format_1_opens_whole(tmp_path):
     record = Record.read(tmp_path, "cost")
     entry = Entry("Sample, 1", keys=student["keys"], aliases=["4001", "Sample, 1"])
     students = {"old-id": Student(**student | {"feedback": ""})}
-    assert record == Record(students, **rest, roster={"old-id": entry})
+    assert record == Record(students, **rest, roster={"old-id": entry}, had_sheet=True)
     assert enrol(record, ["sample1_4001_2_cost.ipynb"], sample.sheet("canvas", [""])) == ["old-id"]
     record.write(tmp_path, "cost")
     assert Record.read(tmp_path, "cost") == record

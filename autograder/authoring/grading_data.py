@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from autograder.checker.notebook import HIDDEN_FILE
+from autograder.files import utf8
 
 FORMAT = 2
 NOTE = "The hidden cases are in this notebook's metadata. Keep it, and keep it from students."
@@ -28,7 +29,7 @@ class MadeCell:
 
     @classmethod
     def of(cls, cell: NotebookNode) -> "MadeCell":
-        digest = hashlib.sha256(cell.source.strip().encode(errors="replace")).hexdigest()[:16]
+        digest = hashlib.sha256(utf8(cell.source.strip())).hexdigest()[:16]
         return cls(digest, cell.metadata.get("nbgrader", {}).get("points"))
 
 

@@ -8,12 +8,13 @@ from autograder.checker.portability import squeezed_code, stamp_of
 from autograder.checker.report import Report
 from autograder.grading.rebuild import defines
 from autograder.grading.submission import Cell, start_of
+from autograder.lms.text import decode
 
 NOT_DOCUMENTS = (".py", ".png", ".svg", ".csv", ".npy", ".npz")  # scripts, saved plots and data
 
 
 def text_of(path: Path) -> str:
-    return start_of(path).decode(errors="replace")
+    return decode(start_of(path))[0]
 
 
 def has_stamp(code: str, name: str, stamp: str) -> bool:

@@ -73,7 +73,9 @@ class Deadlines:
             elif until == EXCUSED:
                 self.excused.add(fits[0])
             else:
-                self.extensions[fits[0]] = until
+                for id_ in {fits[0], self.work_of(fits[0])}:  # a group has its members' latest
+                    dates = [until, self.extensions.get(id_, until)]
+                    self.extensions[id_] = max(dates, key=datetime.timestamp)
 
     def work_of(self, student: str) -> str:
         """Return whose folder holds a student's work. In a group, that may be another's."""

@@ -35,6 +35,7 @@ from autograder.reports.attention import Kind, Notice
 from autograder.reports.report import ClassReport
 from autograder.reports.term import Term
 
+FROM_THE_GRADEBOOK = Kind.NOT_GRADED, Kind.HELD, Kind.AWAITING
 NO_TIME = "The LMS says so and gives no time, so nothing is taken off here."
 
 
@@ -117,6 +118,7 @@ class Classroom:
         grades = self.grades()
         with self.gradebook() as gradebook:
             names = {student.id: name_of(student) for student in gradebook.students}
+        names |= {id_: entry.name for id_, entry in record.roster.items() if not names.get(id_)}
         deadlines = Deadlines(self.settings, self.course, self.assignment, {*grades, *names})
         notices = [
             Notice(Kind.EXTENSION, name, f"It fits {' and '.join(fits) or 'no student so far'}.")
@@ -142,7 +144,12 @@ def write_report(course: Path, assignment: str, out: Path) -> Path:
         report = classroom.report(record)
     if not report.grades:
         raise CourseError(f"Nothing has been graded. Run `nbgrader autograde {assignment}` first.")
-    report.notices += [Notice(Kind[kind], who, detail) for kind, who, detail in record.notices]
+    still = {kind: report.attention(kind) for kind in FROM_THE_GRADEBOOK}
+    for notice in (Notice(Kind[kind], who, detail) for kind, who, detail in record.notices):
+        # What it said of work that has been marked or handed in since no longer holds.
+        is_over = notice.kind in still and notice.who not in still[notice.kind]
+        if not is_over and not (notice.kind is Kind.NOTHING and notice.who in report.grades):
+            report.notices.append(notice)
     write_whole(out / "report.html", report.page())
     return out / "report.html"
 
@@ -153,8 +160,8 @@ def write_term_report(course: Path, out: Path) -> list[Path]:
             term = Term(gradebook, app.coursedir)
         if not term.columns:
             raise CourseError("Nothing has been handed in yet.")
-        texts = {
-            "report.html": term.page(Settings.read(Path())).encode(errors="replace"),
+        texts: dict[str, str | bytes] = {
+            "report.html": term.page(Settings.read(Path())),
             "totals.csv": term.csv(),
         }
     for name, text in texts.items():

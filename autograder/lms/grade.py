@@ -71,7 +71,7 @@ class Run:
                 raise CourseError(f"{error} Nothing was changed.") from None
             taken = self.take_in(attempts)
         source = "" if system.named_by_hand else f" from {system.name}"
-        print(f"Submissions{source}: {len(attempts)}\n{system.caution}".strip(), flush=True)
+        print(f"Submissions{source}: {len(attempts)}", flush=True)
         for id_, questions in self.classroom.autograde().set_aside.items():
             self.notices.append(Notice(Kind.SET_ASIDE, id_, f"Mark {', '.join(questions)} again."))
         self.classroom.name_students(self.record)
@@ -111,6 +111,7 @@ class Run:
         if request.sheet:
             self.sheet = read_sheet(request.sheet, self.assignment, request.column)
             SYSTEMS[self.sheet.system].correct(self.record, self.sheet)
+            self.record.had_sheet = True
         if request.groups:
             if not self.sheet:
                 raise CourseError("--groups needs --sheet.")
@@ -164,8 +165,6 @@ class Run:
 
     def write_outputs(self, report: ClassReport, advice: dict[str, str]) -> None:
         record, request, grades = self.record, self.request, report.grades
-        for id_, entry in record.roster.items():
-            report.names[id_] = report.names.get(id_) or entry.name
         scores = {id_: score_text(student_grade) for id_, student_grade in grades.items()}
         for id_, score in scores.items():
             if record.scores and (before := record.scores.get(id_, "no score")) != score:
@@ -201,8 +200,12 @@ class Run:
         if self.sheet:
             steps = [SYSTEMS[self.sheet.system].upload_sheet]
         sources = {student.system for student in self.record.students.values()}
-        steps += filter(None, (s.upload_feedback for s in SYSTEMS.values() if s.name in sources))
-        if by_hand := sum(not name_for_upload(id_, self.record) for id_ in students):
+        by_hand = sum(not name_for_upload(id_, self.record) for id_ in students)
+        if by_hand < len(students):
+            steps += filter(
+                None, (s.upload_feedback for s in SYSTEMS.values() if s.name in sources)
+            )
+        if by_hand:
             steps.append(
                 f"No upload will deliver the feedback of {by_hand} of the students. Send them "
                 "their pages from {feedback}, where each is named after the student's id."

@@ -31,9 +31,6 @@ class Gradescope(System):
     name = "Gradescope"
     pattern = re.compile(rf"(?P<folder>{FOLDERS})(?P<key>submission_\d+)/(?P<file>.+)")
     index = "submission_metadata.yml"
-    caution = (
-        "Gradescope's times were put in this computer's time zone, which should be the class's."
-    )
 
     sample_file = "assignment_1_export/submission_5{n:05}/cost.ipynb"
     sample_header, sample_row = Canvas.sample_header, Canvas.sample_row
@@ -59,8 +56,7 @@ class Gradescope(System):
                 work = {match["file"]: files[match.string] for match in own}
                 attempt = Attempt(self.name, submitters[0], work, partners=submitters[1:])
                 if when:
-                    # Gradescope shows a time in its reader's zone, which the export does not give.
-                    attempt.time = f"{when.astimezone():%Y-%m-%d %H:%M:%S}"
+                    attempt.time = f"{when.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
                     attempt.order = when.astimezone(UTC).isoformat()
                 attempts.append(attempt)
         return attempts

@@ -34,10 +34,7 @@ class Moodle(System):
         "Choose Upload grading worksheet and give {sheet}. Do this first: once a student has "
         "feedback, Moodle skips their row unless you allow updating more recent records."
     )
-    upload_feedback = (
-        "Choose Upload multiple feedback files in a zip and give {feedback}. For group work, do so "
-        "only if you gave --sheet, or the pages go to the wrong students."
-    )
+    upload_feedback = "Choose Upload multiple feedback files in a zip and give {feedback}."
 
     sample_file = "Sample {n}_7{n:03}_assignsubmission_file/cost.ipynb"
     sample_header = (

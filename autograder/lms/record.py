@@ -53,6 +53,7 @@ class Record:
     sheets: list[str] = field(default_factory=list)  # a digest of every sheet written
     roster: dict[str, Entry] = field(default_factory=dict)  # by their id in the gradebook
     notices: list[list[str]] = field(default_factory=list)  # the last run's: kind, who, detail
+    had_sheet: bool = False  # whether any run has been given one
 
     def credited(self, graded: set[str]) -> dict[str, str]:
         """Return, for each student who has work, the id that holds it."""
@@ -88,7 +89,7 @@ class Record:
 
 def from_format_1(fields: dict[str, Any]) -> None:
     """Format 1 knew only the students who had handed in work."""
-    fields["roster"] = {}
+    fields["roster"], fields["had_sheet"] = {}, bool(fields["written"])
     for id_, student in fields["students"].items():
         person = {part: student[part] for part in ("name", "email", "keys")}
         known_by = dict(student["keys"])  # of a system's keys, the last is the student's own

@@ -21,7 +21,6 @@ class System:
     renamed = ""  # what it may call {assignment}.ipynb, through no slip of the student's
     keys_last = True  # from one assignment to the next
     named_by_hand = False
-    caution = ""  # what the instructor must know about how its download was read
 
     def matches(self, files: Files) -> Matches:
         return [match for name in files if (match := self.pattern.fullmatch(name))]

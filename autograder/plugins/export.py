@@ -1,7 +1,5 @@
 """Writes the grades when `nbgrader export` is used: nbgrader's columns, and then a status."""
 
-import csv
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from nbgrader.plugins import ExportPlugin
 
 from autograder.files import write_whole
 from autograder.reports.term import AssignmentColumn, State, roster_of
-from autograder.spreadsheet import as_text
+from autograder.spreadsheet import as_csv
 
 COLUMNS = (
     "assignment duedate timestamp student_id last_name first_name email "
@@ -62,12 +60,10 @@ class SafeCsvExport(ExportPlugin):
         path, students = Path(self.to or "grades.csv"), set(map(str, self.student))
         self.log.info("Exporting grades to %s", path)
         table = [
-            [as_text(cell) if isinstance(cell, str) else cell for cell in row]
+            row
             for assignment in gradebook.assignments
             if not self.assignment or assignment.name in map(str, self.assignment)
             for row in rows(gradebook, self.parent.coursedir, assignment)
             if not students or row[3] in students
         ]
-        text = io.StringIO()
-        csv.writer(text).writerows([COLUMNS.split(), *table])
-        write_whole(path, text.getvalue())
+        write_whole(path, as_csv([COLUMNS.split(), *table], for_excel=False))

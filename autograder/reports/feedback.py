@@ -1,5 +1,6 @@
 """A student's feedback. It is made from their result alone, which holds nothing hidden."""
 
+import codecs
 import html
 import json
 import re
@@ -9,6 +10,7 @@ from functools import partial
 import nh3
 
 from autograder.course.settings import Settings
+from autograder.files import utf8
 from autograder.grading.grades import StudentGrade
 from autograder.reports import templates
 from autograder.reports.markdown import as_one_block, rendered
@@ -36,12 +38,12 @@ class Feedback:
         )
 
     def page(self) -> bytes:
-        return self.filled("feedback.html", typeset=True).encode(errors="replace")
+        return utf8(self.filled("feedback.html", typeset=True))
 
     def text(self) -> bytes:
         body = self.filled("feedback_body.html", typeset=False).replace("</td><td", "</td>  <td")
         words = html.unescape(nh3.clean(re.sub("<(h2|h3|p|pre)>", "\n", body), tags=set()))
-        return words.encode("utf-8-sig", "replace")
+        return codecs.BOM_UTF8 + utf8(words)
 
     def notebook(self) -> bytes:
         body = as_one_block(self.filled("feedback_body.html", typeset=False))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.authoring.assignment import our_mistakes
 from autograder.course.settings import Settings
+from autograder.files import utf8
 from autograder.grading.grades import StudentGrade
 from autograder.grading.lateness import Lateness
 from autograder.reports import templates
@@ -149,7 +150,7 @@ class ClassReport:
             score_text=score_text,
             listed=LISTED,
         )
-        return text.encode(errors="replace")
+        return utf8(text)
 
     def summary(self) -> str:
         """Return what needs attention, for the terminal."""

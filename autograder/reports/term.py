@@ -1,7 +1,5 @@
 """The whole term: one row for each student, and what lies behind each of their grades."""
 
-import csv
-import io
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -18,7 +16,7 @@ from autograder.grading.grades import StudentGrade, class_grades
 from autograder.grading.history import History, history_file
 from autograder.grading.lateness import Deadlines
 from autograder.reports import templates
-from autograder.spreadsheet import as_text
+from autograder.spreadsheet import as_csv
 
 
 class State(StrEnum):
@@ -107,7 +105,9 @@ def roster_of(gradebook: Gradebook, columns: list[AssignmentColumn]) -> dict[str
     names |= {id_: e.name for column in columns for id_, e in column.deadlines.roster.items()}
     for student in gradebook.students:
         names[student.id] = name_of(student) or names.get(student.id, "")
-    return dict(sorted(names.items()))
+    holders = {e.work_of for column in columns for e in column.deadlines.roster.values()}
+    groups = holders - {id_ for column in columns for id_ in column.deadlines.roster}
+    return {id_: names[id_] for id_ in sorted(names.keys() - groups)}
 
 
 class Term:
@@ -126,14 +126,14 @@ class Term:
         return History.read(file, None) or History()
 
     def csv(self) -> bytes:
-        text, counted = io.StringIO(), (State.MISSING, State.EXCUSED, State.AWAITING)
-        writer = csv.writer(text)
-        names = [as_text(column.name) for column in self.columns]
-        writer.writerow(["student_id", "name", *names, "total", "out_of", "percent", *counted])
-        for row in self.rows:
-            who = map(as_text, [row.id, row.name])
-            writer.writerow([*who, *row.cells.values(), *row.totals, *map(row.count, counted)])
-        return text.getvalue().encode("utf-8-sig", "replace")  # the BOM is for Excel
+        counted = State.MISSING, State.EXCUSED, State.AWAITING
+        names = [column.name for column in self.columns]
+        header = ["student_id", "name", *names, "total", "out_of", "percent", *counted]
+        rows = (
+            [row.id, row.name, *row.cells.values(), *row.totals, *map(row.count, counted)]
+            for row in self.rows
+        )
+        return as_csv([header, *rows])
 
     def page(self, settings: Settings) -> str:
         return templates.get_template("term.html").render(term=self, course=settings.title)

@@ -249,7 +249,7 @@ def imported_by(code: str, files: dict[str, bytes]) -> dict[str, bytes]:
     """Return those of the student's files that some code imports, directly or through others."""
     found: dict[str, bytes] = {}
     while True:
-        text = "\n".join([code, *(data.decode(errors="replace") for data in found.values())])
+        text = "\n".join([code, *(data.decode("latin-1") for data in found.values())])
         words = set(re.findall(r"\w+", " ".join(re.findall(r".*import .*", text))))
         named = {name: files[name] for name in files if re.split(r"\W", name)[0] in words}
         if len(named) == len(found):
