@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 from answers import corpus, edited, right
-from answers.judging import ASSIGNMENT, checked, graded, hidden, notebook, visible
+from answers.judging import ASSIGNMENT, checked, diagnosed, graded, hidden, notebook, visible
 from content import ASSIGNMENTS, support_text
 
 from autograder.authoring.assignment import load
@@ -103,7 +103,9 @@ def test_the_smallest_failing_input_is_shown():
     assert "m = 1" in checked("penalty", spoiled("penalty", lambda p, *_: p + 1)).evidence[3]
     failing = [c.args for c in visible("cost")["cost"].cases if len(c.args[1]) > 1]
     X = min(failing, key=lambda args: entries(args).size)[1]
-    assert f"X = [[{X[0, 0]:g}, {X[0, 1]:g}]," in str(checked("cost", spoiled("cost", for_batches)))
+    assert f"X = np.array([[{X[0, 0]}, {X[0, 1]}]," in str(
+        checked("cost", spoiled("cost", for_batches))
+    )
 
 
 def test_the_first_wrong_entry_is_located():
@@ -113,7 +115,7 @@ def test_the_first_wrong_entry_is_located():
 
 def test_a_harmless_wrong_answer_is_not_said_to_change_its_arguments():
     report = words(checked("sigmoid", {"sigmoid": np.cos}))
-    assert "needs another yes" in report and "no Leaves" not in report
+    assert "counts once any line above is right" in report and "no Leaves" not in report
 
 
 CHAINS = [
@@ -287,7 +289,7 @@ def test_the_support_file_reports_as_the_package_does(assignment, capsys):
     for name, answer in answers.items():
         namespace = notebook(**{name: answer.source})
         namespace["cost_and_gradients"] = support.get("cost_and_gradients")
-        points, report = support["check"](name, namespace), checked(name, namespace)
+        points, report = support["check"](name, namespace), diagnosed(name, namespace)
         assert (points.value, *capsys.readouterr()) == (report.points, f"{report}\n", "")
 
 

@@ -125,7 +125,9 @@ STORED = {
     "Case": "properties args expectation",
     "Signature": "mistakes signs",
     "Hint": "text reading section address",
-    "Suite": "name parameters elementwise points cases probes signatures hints wording",
+    "Suite": "name parameters elementwise points cases probes signatures hints wording axes "
+    "worked mimicked",
+    "Worked": "case values",
 }
 PACKED = (
     "eJxFjsEKwjAQRP9l8BihFcES7CHYH/BcPKy6aiGYkEQxlPy7iRrc07yBmZ0ZC0jsyDMErDOWXZjYQ46wOAiQuxbIil"

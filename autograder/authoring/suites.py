@@ -8,10 +8,11 @@ from typing import Any
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.cases import Input, scaled
 from autograder.authoring.mistakes import RIGHT, Mistake
+from autograder.authoring.worked import worked
 from autograder.checker.calls import fresh, identical
 from autograder.checker.codec import RECORDS, encode, pack
 from autograder.checker.expectations import Close, Expectation, Fails, Fresh
-from autograder.checker.suite import MUTATES, Case, Hint, Signature, Suite
+from autograder.checker.suite import MUTATES, Case, Hint, Signature, Suite, Worked
 from autograder.checker.values import Opaque, describe, plain
 from autograder.course.settings import Settings
 from autograder.sources import sections
@@ -105,6 +106,16 @@ def resolve(sign: Expectation | str, reference: Callable[..., Any], args: list[A
     return right if sign == RIGHT else Fails(right)
 
 
+@cache
+def worked_case(assignment: Assignment, name: str) -> Worked | None:
+    """Work the first probe, which is made to show mistakes, or else the first case."""
+    first = cases(assignment, name)[0]
+    if not isinstance(first.expectation, Close):
+        return None  # there is no one right result
+    with assignment.blamed(f"in the mistakes of {name}, "):
+        return worked(assignment, name, [*signatures(assignment, name)[0], first.args][0])
+
+
 def suite(assignment: Assignment, name: str, settings: Settings) -> Suite:
     probes, known = signatures(assignment, name)
     named = [*(mistake for signature in known for mistake in signature.mistakes), MUTATES]
@@ -119,6 +130,9 @@ def suite(assignment: Assignment, name: str, settings: Settings) -> Suite:
         signatures=known,
         hints={mistake: hint(mistakes[mistake], settings) for mistake in dict.fromkeys(named)},
         wording=assignment.wording,
+        axes=getattr(assignment.checks, "AXES", {}),
+        worked=worked_case(assignment, name),
+        mimicked=[mistake for mistake in dict.fromkeys(named) if mistakes[mistake].mimicked],
     )
 
 

@@ -46,14 +46,17 @@ def support_file(assignment: Assignment, packed: dict[str, str], settings: Setti
         where = assignment.shown(assignment.files.given)
         raise CourseError(f"{where}: the checker has a {min(taken)} too. Choose another name.")
     has_written = any(part.kind == WRITTEN for part in assignment.parts)
+    written_points = settings.written_points(name) * has_written
     suites = "".join(f'    "{function}": "{text}",\n' for function, text in packed.items())
     text = f'''\
 {SUPPORT_OPENING}{name}.ipynb. Keep it beside the notebook; you need not read it."""
 
+BOOK_URL = ""
+
 {code}SUITES = {{
 {suites}}}
 
-check = Check("{name}", PackedSuites(SUITES), {settings.written_points(name) * has_written})
+check = Check("{name}", PackedSuites(SUITES, BOOK_URL), {written_points})
 '''
     for dataset in assignment.datasets:
         text += f"\n\ndef {dataset.__name__}():\n    {inspect.getdoc(dataset)!r}\n"

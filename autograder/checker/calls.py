@@ -16,10 +16,19 @@ from typing import Any
 import numpy as np
 
 from autograder.checker.codec import record
-from autograder.checker.values import MAX_NESTING, plain
+from autograder.checker.places import cell_name, has_code_below
+from autograder.checker.values import MAX_NESTING, describe, plain
 
 MAX_TEXT = 600  # characters kept of anything a student's code says
-NO_FUNCTION = "no function"
+CUT = "\n... and more, not shown."
+# Why an answer's code could not start. These stand where the name of an exception would.
+NO_FUNCTION, OVERWRITTEN, UNREACHED, UNPARSED = (
+    "no function",
+    "overwritten",
+    "unreached",
+    "unparsed",
+)
+UNWRITTEN = (NO_FUNCTION, "NotImplementedError")
 UNDEFINED = "It is not defined. Run its cell, and mend any error that the cell shows."
 
 
@@ -34,7 +43,7 @@ class Outcome:
     printed: str = ""
     doubt: str = ""  # why a failure may be the grader's own. It completes "It is held, because"
     reused: bool = False  # the result shares an array or a list with the previous call's
-    raised: str = ""  # the name of the exception's class, or NO_FUNCTION
+    raised: str = ""  # the name of the exception's class, or why the code could not start
 
 
 # Calls the named function, with some of the student's other functions replaced. This is all that
@@ -46,7 +55,9 @@ class Excerpt(io.StringIO):
     """Keeps the start of what is written to it."""
 
     def write(self, text: str) -> int:
-        super().write(text[: max(MAX_TEXT - self.tell(), 0)])
+        room = MAX_TEXT - len(CUT) - self.tell()
+        if room >= 0:
+            super().write(text if len(text) <= room else text[:room] + CUT)
         return len(text)
 
 
@@ -71,11 +82,34 @@ def identical(before: Any, after: Any) -> bool:
 def failure(error: BaseException, namespace: dict[str, Any]) -> Outcome:
     outcome = Outcome(error=f"{type(error).__name__}: {error}".removesuffix(": ")[:MAX_TEXT])
     outcome.raised = type(error).__name__
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals is namespace:
-            text = linecache.getline(frame.f_code.co_filename, number).strip()[:MAX_TEXT]
-            outcome.line = f"line {number} of its cell: {text}"
+    frames = traceback.walk_tb(error.__traceback__)
+    if places := [(f.f_code.co_filename, line) for f, line in frames if f.f_globals is namespace]:
+        (file, line), (own_file, _) = places[-1], places[0]
+        text = linecache.getline(file, line).strip()[:MAX_TEXT]
+        outcome.line = f"line {line} of {cell_name(file, line, own_file) or 'its cell'}: {text}"
+        if isinstance(error, NotImplementedError) and has_code_below(file, line):
+            outcome.raised = UNREACHED
     return outcome
+
+
+def no_function(name: str, namespace: dict[str, Any]) -> Outcome:
+    if name not in namespace:
+        return Outcome(error=UNDEFINED, raised=NO_FUNCTION)
+    try:
+        held = describe(plain(namespace[name]))
+    except Exception:
+        held = "something else"
+    error = (
+        f"The name {name} now holds {held}, and not your function. A line such as "
+        f"`{name} = {name}(...)` does that. Give that result another name, and run the "
+        "function's cell again."
+    )
+    return Outcome(error=error, raised=OVERWRITTEN)
+
+
+def unparsed(problem: str) -> Outcome:
+    error = f"Its cell has a syntax error, so its code could not be run: {problem}."
+    return Outcome(error=error, raised=UNPARSED)
 
 
 def containers(value: Any, nesting: int = 0) -> list[Any]:
@@ -139,7 +173,7 @@ def call_in(
 ) -> Outcome:
     """Call a function in this process. With a namespace bound, this is a Runner."""
     if not callable(namespace.get(name)):
-        return Outcome(error=UNDEFINED, raised=NO_FUNCTION)
+        return no_function(name, namespace)
     copies, printed = fresh(args), Excerpt()
     # Nothing may reach stderr: nbgrader scores a cell that writes there as 0.
     with (

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from autograder.checker.calls import NO_FUNCTION, UNDEFINED, Outcome, Runner
-from autograder.checker.evidence import changes, evidence
+from autograder.checker.calls import NO_FUNCTION, OVERWRITTEN, UNPARSED, UNREACHED, Outcome, Runner
+from autograder.checker.diagnosis import Diagnoser, Diagnosis, Question
+from autograder.checker.evidence import changes, clearest, evidence, position_in, printout
 from autograder.checker.expectations import Call
 from autograder.checker.patterns import difference_in, patterns_in
 from autograder.checker.report import Report
 from autograder.checker.suite import MUTATES, Case, Suite
-from autograder.checker.trial import Trial
+from autograder.checker.trial import Miss, Trial
 
 Names = tuple[str, ...]
 
@@ -42,8 +43,9 @@ class Judge:
         run: Runner,
         hidden: Mapping[str, list[Case]] | None = None,
         references: Mapping[str, Callable[..., Any]] | None = None,
+        diagnose: Diagnoser | None = None,
     ) -> None:
-        self.suites, self.run = suites, run
+        self.suites, self.run, self.diagnose = suites, run, diagnose
         self.hidden, self.references = hidden or {}, references or {}
         self.trials: dict[tuple[str, Names, bool], Trial] = {}
 
@@ -116,20 +118,70 @@ class Judge:
                     f'Advice, at no cost in points: NumPy warned "{trial.warning}". The values '
                     "are right, but a needless warning can hide one that matters."
                 )
+            if not self.references and (printed := printout(trial.printed)):
+                report.evidence = ["From the first call that printed anything:", *printed]
+        elif report.raised in (NO_FUNCTION, OVERWRITTEN, UNPARSED):
+            report.written = not trial.unwritten
+            report.remarks.append(trial.misses[0].outcome.error)
         elif not self.references and (helper := self.wrong_helper(trial)):
             report.remarks.append(
                 f"Fix {helper} first: {name} calls it, and it fails its own check."
             )
             report.evidence = evidence(suite, trial.misses[0]) if trial.misses else []
         elif trial.unwritten:
-            undefined = trial.misses[0].outcome.raised == NO_FUNCTION
             report.written = False
+            report.remarks.append("Not written yet: it raises NotImplementedError.")
+            report.evidence = printout(trial.printed)
+        elif report.raised == UNREACHED:
             report.remarks.append(
-                UNDEFINED if undefined else "Not written yet: it raises NotImplementedError."
+                "The stub's `raise` is still there, so the code below it never runs. Delete "
+                f"{trial.misses[0].outcome.line}"
             )
+            report.evidence = printout(trial.printed)
         else:
-            explain(report, trial, self.caller(name, replaced))
+            self.explain(report, trial, replaced)
         return report
+
+    def explain(self, report: Report, trial: Trial, replaced: Names) -> None:
+        suite, names, shown = trial.suite, [], None
+        if trial.misses:
+            names = recognise(suite, self.caller(suite.name, replaced))
+            shown = clearest(suite, trial.misses)
+            report.raised, report.evidence = shown.outcome.raised, evidence(suite, shown)
+        diagnosis = self.diagnosis(trial, replaced, names, shown)
+        if any(fault.kind == "position" for fault in diagnosis.faults):
+            names = [name for name in names if name not in suite.mimicked]
+        if shown and not shown.outcome.error and difference_in(shown) is None:
+            report.remarks.append(shown.flaw)
+        if shown and not names:
+            report.remarks += patterns_in(trial.misses, suite)
+        if diagnosis.operands:
+            report.remarks.append(f"Where it raises the error, {diagnosis.operands}")
+        if trial.mutation:
+            names = [*names, MUTATES]
+            report.remarks.append(trial.mutation.flaw)
+            report.evidence = report.evidence or changes(suite, trial.mutation)
+        report.evidence = diagnosis.shown() + report.evidence
+        report.mistakes = {name: suite.hints[name] for name in names}
+
+    def diagnosis(
+        self, trial: Trial, replaced: Names, names: list[str], shown: Miss | None
+    ) -> Diagnosis:
+        """Ask for what the names leave unsaid. Trials take time, so ask for no more."""
+        suite = trial.suite
+        is_open = not names or any(name in suite.mimicked for name in names)
+        failing = [position_in(suite, m.case) for m in [shown, *trial.misses] if m and is_open]
+        question = Question(
+            self.earlier(suite.name),
+            [at for at in failing if at is not None],
+            position_in(suite, shown.case) if shown and shown.outcome.raised else None,
+            position_in(suite, trial.mutation.case) if trial.mutation else None,
+        )
+        was_stopped = any(m.outcome.error and not m.outcome.raised for m in trial.misses)
+        is_asked = question.failing or (question.raising, question.mutating) != (None, None)
+        if not self.diagnose or not is_asked or was_stopped or trial.doubt:
+            return Diagnosis()
+        return self.diagnose(suite, question, {h: self.references[h] for h in replaced})
 
     def grade(self, report: Report) -> Report:
         """Add the hidden cases to a check's report. Only the points tell anything of them."""
@@ -152,20 +204,3 @@ class Judge:
             )
             report.held = trial.doubt or with_right_helpers.doubt
         return report
-
-
-def explain(report: Report, trial: Trial, call: Call) -> None:
-    suite = trial.suite
-    names = recognise(suite, call) if trial.misses else []
-    if trial.misses:
-        first = trial.misses[0]
-        if not first.outcome.error and difference_in(first) is None:
-            report.remarks.append(first.flaw)
-        if not names:
-            report.remarks += patterns_in(trial.misses, suite)
-        report.evidence = evidence(suite, first)
-    if trial.mutation:
-        names = [*names, MUTATES]
-        report.remarks.append(trial.mutation.flaw)
-        report.evidence = report.evidence or changes(suite, trial.mutation)
-    report.mistakes = {name: suite.hints[name] for name in names}

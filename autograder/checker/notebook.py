@@ -1,7 +1,9 @@
 """The `check` that a notebook imports."""
 
+import ast
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder.checker.calls import call_in
+from autograder.checker.calls import UNWRITTEN, Outcome, call_in, fresh, unparsed
 from autograder.checker.codec import unpack
+from autograder.checker.diagnosis import StandIns, diagnose_in
 from autograder.checker.judge import Judge
 from autograder.checker.portability import portability_advice, stamp
 from autograder.checker.report import Report
@@ -23,13 +26,16 @@ HIDDEN_FILE = "hidden/{}.ipynb"  # in an assignment's source folder
 class PackedSuites(Mapping[str, Suite]):
     """Unpacks each suite when it is first needed, so that the first check is quick too."""
 
-    def __init__(self, packed: dict[str, str]) -> None:
-        self.packed = packed
+    def __init__(self, packed: dict[str, str], book_url: str = "") -> None:
+        self.packed, self.book_url = packed, book_url
         self.unpacked: dict[str, Suite] = {}
 
     def __getitem__(self, name: str) -> Suite:
         if name not in self.unpacked:
             self.unpacked[name] = unpack(self.packed[name])
+            for hint in self.unpacked[name].hints.values():
+                if self.book_url and hint.address and "://" not in hint.address:
+                    hint.address = f"{self.book_url.rstrip('/')}/{hint.address}"
         return self.unpacked[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -37,6 +43,28 @@ class PackedSuites(Mapping[str, Suite]):
 
     def __len__(self) -> int:
         return len(self.packed)
+
+
+def syntax_error(name: str, namespace: dict[str, Any]) -> str:
+    """Say what stopped the last cell that tried to define a function, going by IPython's record."""
+    history = namespace.get("In")
+    cells = reversed(history) if isinstance(history, list) else ()
+    defining = (cell for cell in map(str, cells) if re.search(rf"(?m)^def +{name}\b", cell))
+    try:
+        ast.parse(next(defining, ""))
+    except SyntaxError as error:
+        return f"{error.msg}, on line {error.lineno}"
+    return ""
+
+
+def call_in_notebook(
+    namespace: dict[str, Any], name: str, args: list[Any], stand_ins: StandIns
+) -> Outcome:
+    """A cell with a syntax error leaves the stub, or nothing, and neither is what was written."""
+    outcome = call_in(namespace, name, args, stand_ins)
+    if outcome.raised in UNWRITTEN and (problem := syntax_error(name, namespace)):
+        return unparsed(problem)
+    return outcome
 
 
 @dataclass
@@ -63,7 +91,11 @@ class Check:
     references: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
     def report(self, name: str, namespace: dict[str, Any]) -> Report:
-        judge = Judge(self.suites, partial(call_in, namespace), self.hidden, self.references)
+        run, diagnose = partial(call_in_notebook, namespace), partial(diagnose_in, namespace)
+        # Stock nbgrader grades in this very process, where no trial may run.
+        judge = Judge(
+            self.suites, run, self.hidden, self.references, None if self.hidden else diagnose
+        )
         if self.hidden:
             return judge.grade(judge.check(name))
         report = judge.check(name)
@@ -77,6 +109,10 @@ class Check:
         validating = os.environ.get("NBGRADER_EXECUTION") == "validate"
         print(report, file=sys.stderr if validating and report.lost else sys.stdout)
         return Points(report.points, stamp(namespace.get(name)))
+
+    def arguments(self, name: str, case: int) -> list[Any]:
+        """Return a copy of the arguments of one of a function's cases, to try it on."""
+        return fresh(self.suites[name].cases[case].args)
 
     def with_hidden_cases(self, name: str) -> "Check":
         """Add a function's hidden cases, under stock nbgrader, from the course's source folder.
@@ -97,7 +133,7 @@ class Check:
 
     def progress(self, namespace: dict[str, Any]) -> None:
         """Check every function again, and print the points so far."""
-        judge = Judge(self.suites, partial(call_in, namespace))
+        judge = Judge(self.suites, partial(call_in_notebook, namespace))
         reports = [judge.check(name) for name in self.suites]
         width = max(map(len, self.suites))
         for report in reports:

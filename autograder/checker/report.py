@@ -46,7 +46,7 @@ class Report:
             earned, mark = (0, "no") if name in self.lost else (points, "yes")
             score = f"{earned:g} of {points:g}"
             if name == UNCHANGED and lost_all and MUTATES not in self.mistakes:
-                mark, score = "-", f"{score}: needs another yes"
+                mark, score = "-", f"{score}: counts once any line above is right"
             rows.append((mark, f"{name} ({score})" if self.maximum else name))
         return rows
 

@@ -43,6 +43,15 @@ class Hint:
 
 @record
 @dataclass
+class Worked:
+    """One small case, and the values that the right answer passes through on it."""
+
+    case: Case
+    values: list[list[Any]]  # for each expression, one value for each time it is worked out
+
+
+@record
+@dataclass
 class Suite:
     name: str
     parameters: list[str]
@@ -53,3 +62,8 @@ class Suite:
     signatures: list[Signature]  # the first that fits names the mistake
     hints: dict[str, Hint]
     wording: dict[str, str] = field(default_factory=dict)  # in place of any of patterns.PLACES
+    # The letters for each argument's axes, as in {"X": "m n", "thetas[-1]": "K _"}.
+    axes: dict[str, str] = field(default_factory=dict)
+    worked: Worked | None = None  # on the first probe, if there is one
+    # Mistakes whose results a statement in the wrong place can give too, so the code must decide.
+    mimicked: list[str] = field(default_factory=list)

@@ -1,10 +1,10 @@
 """Runs one function through its cases, and works out which properties it has."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.checker.calls import NO_FUNCTION, Outcome
+from autograder.checker.calls import UNWRITTEN, Outcome
 from autograder.checker.expectations import Call, changed_argument
 from autograder.checker.suite import UNCHANGED, Case, Suite
 from autograder.checker.values import arrays_in
@@ -28,6 +28,7 @@ class Trial:
     misses: list[Miss] = field(default_factory=list)  # the smallest input first
     mutation: Miss | None = None
     warning: str = ""
+    printed: str = ""  # by the first call that printed anything
 
     @property
     def lost(self) -> set[str]:
@@ -43,7 +44,7 @@ class Trial:
     def unwritten(self) -> bool:
         raised = {miss.outcome.raised for miss in self.misses}
         lost_all = self.lost == set(self.suite.points)
-        return lost_all and raised in ({"NotImplementedError"}, {NO_FUNCTION})
+        return lost_all and len(raised) == 1 and raised <= set(UNWRITTEN)
 
     @property
     def doubt(self) -> str:
@@ -54,7 +55,7 @@ class Trial:
 
     def extended(self, cases: Iterable[Case], call: Call) -> "Trial":
         """Return this trial with more cases run."""
-        trial = Trial(self.suite, set(self.failed), list(self.misses), self.mutation, self.warning)
+        trial = replace(self, failed=set(self.failed), misses=list(self.misses))
         for case in sorted(cases, key=lambda case: len(case.properties)):
             if len(case.properties) == 1 or trial.failed.isdisjoint(case.properties):
                 trial.run(case, call)
@@ -64,6 +65,7 @@ class Trial:
     def run(self, case: Case, call: Call) -> None:
         outcome = call(case.args)
         self.warning = self.warning or outcome.warning
+        self.printed = self.printed or outcome.printed
 
         def call_again(args: list[Any]) -> Outcome:
             again = call(args)

@@ -2,8 +2,8 @@
 
 import numbers
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from autograder.checker.codec import record
 # Far above any expected result, so that a runaway one is refused without being copied.
 MAX_ENTRIES = 500_000
 MAX_NESTING = 4
+MAX_SHOWN = 48  # entries of an array
 
 
 @record
@@ -90,6 +91,13 @@ def entries(value: Any) -> np.ndarray:
     return np.concatenate([np.empty(0), *(array.ravel() for array in arrays_in(value))])
 
 
+def bulk(value: Any) -> int:
+    """Estimate the work that some arguments ask for. A whole number may be a size."""
+    if isinstance(value, list):
+        return sum(map(bulk, value))
+    return abs(value) if isinstance(value, int) else getattr(value, "size", 1)
+
+
 def describe(value: Any) -> str:
     """Name a plain value's form, as in "an array of shape (2, 3)"."""
     if isinstance(value, Opaque):
@@ -104,25 +112,67 @@ def describe(value: Any) -> str:
     return f"a list of {len(value)} items"
 
 
-def show(value: Any) -> str:
+def show(value: Any, wrong: Any = None) -> str:
+    """Write out a value. `wrong` has its form, and is true for the entries to mark with a star."""
     if isinstance(value, Opaque):
         return value.description
     if isinstance(value, list):
-        is_sizes = all(isinstance(item, int) for item in value)
-        if len(value) > 8 and not is_sizes:
-            return f"{show([*value[:2], '...', value[-1]])} ({len(value)} items)"
-        items = [show(item) for item in value]
-        if not any("[" in item for item in items):
-            return textwrap.fill("[" + ", ".join(items) + "]", 62, subsequent_indent=" ")
-        return "[" + ",\n".join(items).replace("\n", "\n ") + "]"
+        items = list(map(show, value, wrong or [None] * len(value)))
+        if len(value) > 8 and not all(isinstance(item, int) for item in value):
+            return f"{listed([*items[:2], '...', items[-1]])} ({len(value)} items)"
+        return listed(items)
     if not isinstance(value, np.ndarray):
         return str(value)
     if value.ndim == 0:
-        return f"{value:.14g}" if value.dtype == float else str(value[()])
-    digits: Any = {"float_kind": "{:.6g}".format}
-    text = np.array2string(
-        np.asarray(value), 62, separator=", ", formatter=digits, threshold=48, edgeitems=2
-    )
-    if value.size > 48:  # only its corners are shown, and its size may be what matters
+        text = f"{value:.14g}" if value.dtype == float else str(value[()])
+        return text + "*" * bool(wrong)
+
+    def entry(at: Any) -> str:
+        number = value.flat[at]
+        text = f"{number:.6g}" if value.dtype.kind == "f" else str(number)
+        return text + "*" * bool(wrong is not None and wrong.flat[at])
+
+    text = laid_out(value, entry)
+    if value.size > MAX_SHOWN:  # only its corners are shown, and its size may be what matters
         text += f" (shape {value.shape})"
     return text if value.dtype != np.float32 else f"{text} (float32)"
+
+
+def listed(items: list[str]) -> str:
+    if not any("[" in item for item in items):
+        return textwrap.fill("[" + ", ".join(items) + "]", 62, subsequent_indent=" ")
+    return "[" + ",\n".join(items).replace("\n", "\n ") + "]"
+
+
+def laid_out(array: np.ndarray, entry: Callable[[Any], str]) -> str:
+    """Lay out an array as nested lists, given the text for each flat index."""
+    indices = np.arange(array.size).reshape(array.shape)
+    return np.array2string(
+        indices, 62, separator=", ", formatter={"int": entry}, threshold=MAX_SHOWN, edgeitems=2
+    )
+
+
+def is_brief(value: Any) -> bool:
+    """Say whether a value is small enough to be written out whole."""
+    if isinstance(value, list):
+        is_sizes = all(isinstance(item, int) for item in value)
+        return is_sizes or (len(value) <= 8 and all(map(is_brief, value)))
+    arrays = vars(value).values() if is_dataclass(value) else [value]
+    return all(getattr(array, "size", 1) <= MAX_SHOWN for array in arrays)
+
+
+def as_code(value: Any, exact: bool) -> str:
+    """Write a brief argument as Python. Unless it must be exact, six digits are kept."""
+    if isinstance(value, list):
+        return listed([as_code(item, exact) for item in value])
+    if not isinstance(value, np.ndarray):
+        return repr(value) if isinstance(value, str) else str(value)
+
+    def entry(at: Any) -> str:
+        number = value.flat[at]
+        is_rounded = value.dtype.kind == "f" and not exact
+        text = str(float(f"{number:.6g}") if is_rounded else number)
+        return text.replace("inf", "np.inf").replace("nan", "np.nan")
+
+    kind = ", dtype=np.float32" if value.dtype == np.float32 else ""
+    return f"np.array({laid_out(value, entry)}{kind})".replace("\n", "\n" + " " * len("np.array("))

@@ -7,11 +7,17 @@ import numpy as np
 from autograder.authoring import Input, Inputs, Pick, exercise, scalar_only
 from autograder.checker.expectations import Close
 from autograder.exercises.cost import ANY_DEPTH, LARGE, LOGITS, SHALLOW, ordinary_logits
-from autograder.exercises.network import NETWORK_WORDING, NetworkDraw, Problem, fixed_depth
+from autograder.exercises.network import (
+    NETWORK_AXES,
+    NETWORK_WORDING,
+    NetworkDraw,
+    Problem,
+    fixed_depth,
+)
 from solutions import backprop as solution
 from solutions.cost import forward, sigmoid
 
-DRAW, WORDING = NetworkDraw, NETWORK_WORDING
+DRAW, WORDING, AXES = NetworkDraw, NETWORK_WORDING, NETWORK_AXES
 
 
 sigmoid_gradient = exercise(

@@ -11,13 +11,14 @@ from autograder.checker.expectations import Raises
 from autograder.exercises.network import (
     LEAST_LAM,
     MOST_LAM,
+    NETWORK_AXES,
     NETWORK_WORDING,
     NetworkDraw,
     fixed_depth,
 )
 from solutions import cost as solution
 
-DRAW, WORDING = NetworkDraw, NETWORK_WORDING
+DRAW, WORDING, AXES = NetworkDraw, NETWORK_WORDING, NETWORK_AXES
 
 
 SHALLOW = "Right with one hidden layer"

@@ -27,6 +27,13 @@ NETWORK_WORDING = {
     "earlier arrays": "The last array, the output layer's, is right. Only hidden layers are wrong.",
 }
 
+# The book's letters for the axes of each argument, in which an error's shapes are explained.
+NETWORK_AXES = {
+    **{"X": "m n", "Y": "m K", "Z": "m K", "labels": "m", "thetas[-1]": "K _"},
+    **{"activations": "m _", "activations[0]": "m n", "activations[-1]": "m K"},
+    **{"deltas": "m _", "deltas[-1]": "m K"},
+}
+
 Problem = tuple[list[np.ndarray], np.ndarray, np.ndarray]  # thetas, X and Y
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from autograder.authoring import RIGHT, Input, Inputs, Pick, Symptom, exercise, scalar_only
 from autograder.checker.expectations import Between, Blown, Close, Raises
-from autograder.exercises.network import NETWORK_WORDING, NetworkDraw
+from autograder.exercises.network import NETWORK_AXES, NETWORK_WORDING, NetworkDraw
 from autograder.exercises.stable import NAN
 from solutions import softmax as solution
 
-DRAW, WORDING = NetworkDraw, NETWORK_WORDING
+DRAW, WORDING, AXES = NetworkDraw, NETWORK_WORDING, NETWORK_AXES
 
 
 MODERATE = "Right for moderate logits"

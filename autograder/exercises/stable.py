@@ -14,11 +14,11 @@ from autograder.exercises.cost import (
     ordinary_costs,
     slipped_cost,
 )
-from autograder.exercises.network import NETWORK_WORDING, NetworkDraw
+from autograder.exercises.network import NETWORK_AXES, NETWORK_WORDING, NetworkDraw
 from solutions import stable as solution
 from solutions.cost import sigmoid
 
-DRAW, WORDING = NetworkDraw, NETWORK_WORDING
+DRAW, WORDING, AXES = NetworkDraw, NETWORK_WORDING, NETWORK_AXES
 
 
 MODERATE = "Right for moderate logits, with targets of 0 or 1"

@@ -14,6 +14,7 @@ from autograder.exercises.cost import ANY_DEPTH, LARGE, SHALLOW
 from autograder.exercises.digits import load_digits
 from autograder.exercises.network import (
     MOST_LAM,
+    NETWORK_AXES,
     NETWORK_WORDING,
     NetworkDraw,
     Problem,
@@ -31,7 +32,7 @@ from autograder.exercises.training_given import (
 from solutions import training as solution
 from solutions.stable import stable_cost
 
-DRAW, WORDING = NetworkDraw, NETWORK_WORDING
+DRAW, WORDING, AXES = NetworkDraw, NETWORK_WORDING, NETWORK_AXES
 DATASETS = [load_digits]
 
 

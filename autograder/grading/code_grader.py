@@ -3,8 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
+from autograder.checker.calls import OVERWRITTEN
 from autograder.checker.judge import Judge
 from autograder.checker.report import Report
 from autograder.course.settings import FILE, Settings
@@ -12,6 +14,7 @@ from autograder.errors import CourseError, NotGradedError
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.rebuild import Rebuilt
 from autograder.sandbox.confined import Confined
+from autograder.sandbox.diagnoser import Diagnoses, RemoteDiagnoser
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.remote import Program, RemoteCode
 from autograder.sandbox.unconfined import Unconfined
@@ -23,6 +26,11 @@ MAX_DEFINITIONS = 8  # of one answer, that are tried
 class Verdict:
     report: Report
     passes_visible: bool
+
+    @property
+    def rank(self) -> tuple[float, bool, bool]:
+        """Of two readings with the same points, the one that ran the answer has more to say."""
+        return self.report.points, self.report.raised != OVERWRITTEN, self.report.written
 
 
 @dataclass
@@ -41,6 +49,8 @@ class CodeGrader:
             return Confined(private, self.limits) if settings.confine else Unconfined()
 
         self.launcher = launcher()
+        # A launcher runs one process at a time. This one starts when a wrong answer first needs it.
+        self.trial_launcher = cache(launcher)
         # Students choose the arguments of a stand-in, so the right answers run within limits too.
         solved = Program(
             answer_key.solved,
@@ -76,11 +86,12 @@ class CodeGrader:
             rebuilt.code, names, self.answer_key.files, files, self.answer_key.data.given
         )
         whole = RemoteCode(self.launcher, self.limits, program)
-        verdicts, an_answer_improved = self.judged(whole, names), False
+        known: Diagnoses = {}
+        verdicts, an_answer_improved = self.judged(whole, names, known), False
         for name, first in verdicts.items():
             # A remark may blame an earlier answer that another reading has since cleared.
             if first.report.lost or (an_answer_improved and first.report.remarks):
-                verdicts[name] = self.best_reading(first, whole, rebuilt)
+                verdicts[name] = self.best_reading(first, whole, rebuilt, known)
                 an_answer_improved |= verdicts[name].report.points > first.report.points
         loaded = whole.loaded
         assert loaded
@@ -100,30 +111,34 @@ class CodeGrader:
         ]
         return Findings(verdicts, loaded.work, loaded.files_run, notes)
 
-    def best_reading(self, first: Verdict, whole: RemoteCode, rebuilt: Rebuilt) -> Verdict:
+    def best_reading(
+        self, first: Verdict, whole: RemoteCode, rebuilt: Rebuilt, known: Diagnoses
+    ) -> Verdict:
         """Return an answer's best verdict. If it loses points, a doubt from any reading stands."""
         name, best, doubt = first.report.name, first, first.report.held
         for program in other_readings(first.report, whole, rebuilt):
             code = RemoteCode(self.launcher, self.limits, program)
             code.skipped = whole.skipped
             try:
-                verdict = self.judged(code, [name])[name]
+                verdict = self.judged(code, [name], known)[name]
             except NotGradedError as cause:
                 doubt = doubt or f"the code above its check had to be run too, and {cause}."
                 continue
             if not verdict.report.lost:
                 return verdict
             doubt = doubt or verdict.report.held
-            best = max(best, verdict, key=lambda v: (v.report.points, v.report.written))
+            best = max(best, verdict, key=lambda v: v.rank)
         best.report.held = doubt if best.report.lost else ""
         return best
 
-    def judged(self, code: RemoteCode, names: list[str]) -> dict[str, Verdict]:
+    def judged(self, code: RemoteCode, names: list[str], known: Diagnoses) -> dict[str, Verdict]:
         with contextlib.closing(code), contextlib.closing(self.solved):
             code.start()
-            judge = Judge(self.answer_key.suites, code, self.answer_key.hidden, self.references)
+            key, diagnoser = self.answer_key, RemoteDiagnoser(self.trial_launcher, code, known)
+            judge = Judge(key.suites, code, key.hidden, self.references, diagnoser)
             # All that will be shown is gathered before the student's process sees a hidden case.
-            reports = [judge.check(name) for name in names]
+            with contextlib.closing(diagnoser):
+                reports = [judge.check(name) for name in names]
             passes = {report.name: not report.lost for report in reports}
             return {r.name: Verdict(judge.grade(r), passes[r.name]) for r in reports}
 

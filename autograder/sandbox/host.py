@@ -1,7 +1,7 @@
 """The student's side of a run: loads the answers, then calls them as the grader asks.
 
-Nothing here is trusted. It shares a process with the student's code, so it is never told an
-expected value, and the grader checks the form of all that it sends.
+Nothing here is trusted. It shares a process with the student's code, so it is never told a hidden
+case's expected value, and the grader checks the form of all that it sends.
 """
 
 import __future__
@@ -21,9 +21,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-import autograder.checker.expectations  # noqa: F401 (given code may import it)
-from autograder.checker.calls import call_in, identical
+from autograder.checker.calls import UNWRITTEN, call_in, identical, unparsed
 from autograder.checker.codec import decode, encode
+from autograder.checker.diagnosis import Question, diagnose_in
+from autograder.checker.suite import Suite
 from autograder.sandbox.doubts import doubt_about
 from autograder.sandbox.imports import Absent, Imports, summary
 from autograder.sandbox.statements import (
@@ -58,6 +59,7 @@ class Host:
         self.requests, self.replies = requests, replies
         self.namespace: dict[str, Any] = {"__name__": "__main__"}
         self.doubts: dict[str, str] = {}  # by answer: what it needs that did not load
+        self.syntax_errors: dict[str, str] = {}  # by answer, in its own definition
         self.skipped: dict[str, str] = {}  # by step: why it was stopped in an earlier process
 
     def send(self, *message: Any) -> None:
@@ -67,7 +69,11 @@ class Host:
     def serve(self) -> None:
         self.load(**decode(self.requests.readline()))
         while request := self.requests.readline():
-            self.call(*decode(request))
+            match decode(request):
+                case [Suite() as suite, question, helpers]:
+                    self.diagnose(suite, question, helpers)
+                case call:
+                    self.call(*call)
 
     def read_cells(self, cells: list[str]) -> list[Statement]:
         statements: list[Statement] = []
@@ -128,6 +134,9 @@ class Host:
         definitions = self.run_all(dependencies.to_run(answers, scratch), answers)
         self.imports.loading = False
         self.doubts = {n: self.unloaded(n, behind[n], statements, answers) for n in answers}
+        self.syntax_errors = {
+            name: s.syntax_error for s in statements if s.syntax_error for name in s.defines
+        }
         faulty = (s for s in statements if s.fault and not s.text.startswith("get_ipython"))
         faults = [(f"The code at `{s.opening}` {s.fault}.", s.lacks_a_name) for s in faulty]
         self.send("loaded", definitions, is_tidy(statements), faults, [*self.imports.files_run])
@@ -175,8 +184,14 @@ class Host:
         outcome = call_in(
             namespace, name, args, stand_ins, lambda e: doubt_about(e, self.is_students)
         )
+        if outcome.raised in UNWRITTEN and name in self.syntax_errors:
+            outcome = unparsed(self.syntax_errors[name])
         outcome.doubt = self.imports.lacked or self.doubts[name] or outcome.doubt
         self.send("outcome", outcome)
+
+    def diagnose(self, suite: Suite, question: Question, helpers: list[str]) -> None:
+        stand_ins = {helper: self.stand_in(helper, []) for helper in helpers}
+        self.send("diagnosis", diagnose_in(self.namespace, suite, question, stand_ins))
 
     def stand_in(self, helper: str, case: list[Any]) -> Callable[..., Any]:
         def brief(value: Any) -> Any:

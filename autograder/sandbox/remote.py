@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from autograder.checker.calls import MAX_TEXT, Outcome
 from autograder.checker.codec import decode, encode
+from autograder.checker.diagnosis import StandIns
 from autograder.checker.values import plain
 from autograder.course.settings import Limits
 from autograder.errors import NotGradedError
@@ -27,7 +28,6 @@ PRELOAD = {
     "numpy.random": r"random",
     "IPython.core.inputtransformer2": r"(?m)^\s*[%!]",
 }
-StandIns = Mapping[str, Callable[..., Any]]
 
 
 @dataclass
@@ -193,7 +193,14 @@ class RemoteCode:
         return outcome
 
     def call(self, name: str, args: list[Any], stand_ins: StandIns) -> Outcome:
-        reply = self.exchange([name, args, list(stand_ins), self.keywords])
+        match self.ask([name, args, list(stand_ins), self.keywords], args, stand_ins):
+            case ["outcome", Outcome() as sent] if outcome := well_formed(sent, len(args)):
+                return outcome
+        raise StoppedError(INTERFERED)
+
+    def ask(self, request: list[Any], args: list[Any], stand_ins: StandIns) -> list[Any]:
+        """Return the reply to a request, running any stand-in that is called for meanwhile."""
+        reply = self.exchange(request)
         while True:
             match reply:
                 case ["helper", str(helper), list(sent), dict(named)] if helper in stand_ins:
@@ -208,10 +215,8 @@ class RemoteCode:
                 case ["missing"]:
                     self.missed_an_import = True
                     reply = self.exchange()
-                case ["outcome", Outcome() as sent] if outcome := well_formed(sent, len(args)):
-                    return outcome
                 case _:
-                    raise StoppedError(INTERFERED)
+                    return reply
 
     def function(self, name: str) -> Callable[..., Any]:
         """Return one of the program's answers, to be called like a local function."""

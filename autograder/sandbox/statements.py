@@ -56,6 +56,7 @@ class Statement:
     cell: int
     fault: str = ""  # why it could not be parsed or run, if it could not
     lacks_a_name: bool = False  # whether that was why
+    syntax_error: str = ""  # what and where it is, if that was why
 
     def __post_init__(self) -> None:
         self.defines: set[str] = set()  # by def, class or import
@@ -158,6 +159,7 @@ def salvage(source: str, cell: int) -> list[Statement]:
             fault = f"could not be parsed ({type(error).__name__} on line {error.lineno}: "
             text = "\n".join(lines[first:last]).strip()
             broken.append(unread(text, first + 1, cell, f"{fault}{error.msg})"))
+            broken[-1].syntax_error = f"{error.msg}, on line {error.lineno}"
             lines[first:last] = [""] * (last - first)
         else:
             parsed = [Statement(part, cell) for node in nodes for part in one_module_each(node)]

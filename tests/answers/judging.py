@@ -13,6 +13,7 @@ from autograder.authoring.assignment import load
 from autograder.authoring.catalogue import catalogue
 from autograder.checker.calls import call_in
 from autograder.checker.judge import Judge
+from autograder.checker.notebook import Check
 from autograder.checker.report import Report
 from autograder.checker.suite import Case, Suite
 from autograder.course.settings import Settings
@@ -52,8 +53,13 @@ def notebook(**answers: str) -> dict[str, Any]:
 
 
 def checked(name: str, namespace: dict[str, Any]) -> Report:
-    """Return what the student's own check says."""
+    """Return what the student's own check says, but for the faulty place, which is slow to find."""
     return Judge(visible(ASSIGNMENT[name]), partial(call_in, namespace)).check(name)
+
+
+def diagnosed(name: str, namespace: dict[str, Any]) -> Report:
+    """Return what it says in full, with the search for the faulty place."""
+    return Check(ASSIGNMENT[name], visible(ASSIGNMENT[name]), 0).report(name, namespace)
 
 
 def graded(

@@ -1,0 +1,43 @@
+"""Records the values that a right answer passes through on one small case. No code goes along."""
+
+import ast
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.mistakes import Pick
+from autograder.checker.calls import fresh
+from autograder.checker.codec import encode
+from autograder.checker.expectations import Close
+from autograder.checker.suite import Case, Worked
+from autograder.checker.values import bulk, plain
+from autograder.checker.watch import MAX_NOTED, Notes, noting
+
+MAX_BULK = 150  # numbers in the case
+MAX_RECORDED = 500  # numbers in all the values, because students download them
+
+
+def worked(assignment: Assignment, name: str, args: list[Any]) -> Worked | None:
+    if bulk(args) > MAX_BULK:
+        return None
+    tree, notes = ast.parse(assignment.solved(name)), Notes()
+    noting(name, tree)
+    namespace = vars(assignment.solution) | {"_note_": notes}
+    exec(compile(tree, name, "exec"), namespace)
+    with np.errstate(all="ignore"):
+        result = plain(namespace[name](*fresh(args)))
+    # The model of mistakes often takes the textbook's route, where the solution takes a neater one.
+    known, survey, by_place = assignment.exercises[name].known, Pick(), defaultdict(list)
+    if known.model:
+        known.run(survey, fresh(args))
+    for slips, right in zip(survey.places, survey.rights, strict=True):
+        by_place[str(slips)].append(right)
+    runs, room = {}, MAX_RECORDED
+    for values in [*notes.values.values(), *by_place.values()]:
+        is_real = all(isinstance(v, np.ndarray | float) and np.any(v % 1) for v in values)
+        run = [plain(value) for value in values] if is_real and len(values) < MAX_NOTED else []
+        if 0 < bulk(run) <= room and encode(run) not in runs:
+            runs[encode(run)], room = run, room - bulk(run)
+    return Worked(Case([], args, Close(result, rtol=1e-5)), list(runs.values()))
