@@ -50,7 +50,12 @@ def words(report):
         ("penalty", "theta => θ && 1:] => 2:] && θs => thetas", [(4, "2")], "constant"),
         ("sigmoid", "return => g =", [(2, "g = 1 / (1 + np.exp(-z))")], "unused"),
         ("sigmoid", "np.exp => np.epx", [(2, "np.epx")], "raises"),
-        ("forward", "sigmoid(z) => z / (1 + abs(z))", [(7, "z / (1 + abs(z))")], "first wrong"),
+        (
+            "forward",
+            "sigmoid(z) => np.arctan(z) / np.pi + 0.5",
+            [(7, "np.arctan(z) / np.pi + 0.5")],
+            "first wrong",
+        ),
         (
             "cost",
             "1 - h => 1 + h && lam, m) => lam, m + 1)",
@@ -65,7 +70,7 @@ def test_the_faulty_expression_is_marked(function, edits, places, kind):
 
 
 def test_the_last_right_value_is_named():
-    report = diagnosed("forward", slipped("forward", "sigmoid(z) => z / (1 + abs(z))"))
+    report = diagnosed("forward", slipped("forward", "sigmoid(z) => np.arctan(z) / np.pi + 0.5"))
     assert report.evidence[0] == "`z` on line 6 is right."
 
 

@@ -38,11 +38,14 @@ def report(course, student, name):
     return next(each for each in result(course, student)["reports"] if each["name"] == name)
 
 
-@pytest.mark.parametrize("student", ["placed", "overwritten"])
-def test_the_line_is_in_the_result(graded, student):
-    line = report(graded, student, "penalty")["evidence"][0]
+def test_the_line_is_in_the_result(graded):
+    line = report(graded, "placed", "penalty")["evidence"][0]
     assert line == "Look at line 4: total += np.sum(theta[:, 2:] ** 2)"
-    assert marks(graded, student) == FULL | {"penalty": 0}
+    assert marks(graded, "placed") == FULL | {"penalty": 0}
+
+
+def test_a_name_that_was_overwritten_is_explained(graded):
+    assert "penalty now holds a number" in report(graded, "overwritten", "penalty")["remarks"][0]
 
 
 def test_a_fault_is_placed_beside_a_wrong_helper(graded):
@@ -52,7 +55,7 @@ def test_a_fault_is_placed_beside_a_wrong_helper(graded):
 
 
 def test_trials_leave_no_trace_in_the_process_that_is_graded(graded):
-    assert report(graded, "counts-calls", "forward")["evidence"][1].startswith("Look at line 7")
+    assert report(graded, "counts-calls", "forward")["evidence"][0].startswith("Look at line 7")
     assert marks(graded, "counts-calls") == FULL | {"forward": 0}
 
 

@@ -13,7 +13,7 @@ from autograder.checker.calls import Excerpt, fresh, identical
 from autograder.checker.codec import record
 from autograder.checker.edits import Edit
 from autograder.checker.milestones import Milestones
-from autograder.checker.operands import explained, raising_node, size_terms
+from autograder.checker.operands import crash_on, explained
 from autograder.checker.places import Place
 from autograder.checker.replica import Exhausted, Meter, Overrun, Replica, generators_kept
 from autograder.checker.search import Search
@@ -118,11 +118,10 @@ class Examination:
         return Fault(kind, self.replica.place(node, function))
 
     def explain_error(self, args: list[Any]) -> None:
-        error = self.watch.run(fresh(args), notes := Notes())
-        if isinstance(error, Exception) and (raised := raising_node(error, self.replica)):
-            terms = size_terms(self.suite, args)
-            self.diagnosis.operands = explained(*raised, error, (self.replica, notes), terms)
-            self.raised, self.is_misspelt = raised, isinstance(error, NameError | AttributeError)
+        if crash := crash_on(args, self.watch):
+            self.diagnosis.operands = explained(crash, self.suite, self.watch)
+            self.raised = crash.function, crash.node
+            self.is_misspelt = isinstance(crash.error, NameError | AttributeError)
 
     def find_mutation(self, args: list[Any]) -> list[Fault]:
         culprit = Culprit(args, fresh(args))
@@ -164,7 +163,7 @@ class Examination:
             right, wrong = milestones.first_wrong() if milestones else (None, None)
         if wrong:
             self.diagnosis.faults = [self.fault("first wrong", wrong.function, wrong.value)]
-            if right and right.function == wrong.function:
+            if right:
                 name = ast.unparse(right.statement.targets[0])
                 self.diagnosis.right = f"`{name}` on line {right.statement.lineno} is right."
         elif self.raised:

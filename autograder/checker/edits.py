@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checker.replica import Replica, added
+from autograder.checker.replica import Replica, added, guard_power
 from autograder.checker.watch import Notes, Slot, is_read, slots_in, spot_of
 
 SYMBOLS: dict[type, str] = {
@@ -43,7 +43,12 @@ REDUCING = "sum mean max min amax amin norm concatenate insert append delete red
 MISSING = {
     "whole": [(1, "count", "X + 1"), (1, "count", "X - 1")],
     "number": [(2, "sign", "-X"), (2, "step", "X ** 2"), (2, "step", "_np_.sqrt(X)")],
-    "list": [(1, "order", "X[::-1]"), (1, "part", "X[1:]"), (1, "part", "X[:-1]")],
+    "list": [
+        (1, "order", "X[::-1]"),
+        (1, "part", "X[1:]"),
+        (1, "part", "X[:-1]"),
+        (1, "storage", "list(X)"),
+    ],
     "array": [
         *((1, "shape", f"X{end}") for end in (".T", "[:, None]", ".ravel()")),
         *((1, "part", f"X[{part}]") for part in (":, 1:", "1:")),
@@ -99,6 +104,7 @@ def varied(node: Any, **fields: Any) -> Any:
     """Return a node like this one, with the same children, but for some fields."""
     other = copy.copy(node)
     vars(other).update(fields)
+    guard_power(other)
     return other
 
 
@@ -115,9 +121,7 @@ def other_operators(op: ast.AST) -> list[Any]:
 def operation_changes(node: ast.BinOp) -> Iterator[Change]:
     left, right = node.left, node.right
     for op in other_operators(node.op):
-        # A power of a variable could be too large to work out.
-        if not isinstance(op, ast.Pow) or isinstance(right, ast.Constant | ast.UnaryOp):
-            yield 0, "operator", varied(node, op=op)
+        yield 0, "operator", varied(node, op=op)
     if not isinstance(node.op, ast.Add | ast.Mult | ast.Pow):
         yield 0, "order", varied(node, left=right, right=left)
     yield 0, "extra", left

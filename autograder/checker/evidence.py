@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from autograder.checker.expectations import Close, changed_argument
-from autograder.checker.operands import size_terms
 from autograder.checker.patterns import Difference, difference_in
 from autograder.checker.suite import Case, Suite
 from autograder.checker.trial import Miss
-from autograder.checker.values import as_code, bulk, entries, is_brief, show
+from autograder.checker.values import as_code, bulk, entries, is_brief, is_general, show
 
 MAX_CLEAR = 100  # numbers in a case that can still be read
 
@@ -53,9 +52,9 @@ def is_plain(difference: Difference) -> bool:
 def clearest(suite: Suite, misses: list[Miss]) -> Miss:
     """Return the smallest of the calls that show the fault well, or else the smallest."""
     first, brief = misses[0], [miss for miss in misses if bulk(miss.case.args) <= MAX_CLEAR]
-    if first.outcome.error:  # where sizes coincide, shapes explain nothing
-        alike = [first, *(miss for miss in brief if miss.outcome.line == first.outcome.line)]
-        return max(alike, key=lambda miss: min(len(size_terms(suite, miss.case.args)), 2))
+    if first.outcome.error:
+        alike = (miss for miss in brief if miss.outcome.line == first.outcome.line)
+        return next((miss for miss in alike if is_general(miss.case.args)), first)
     differences = ((miss, difference_in(miss)) for miss in brief if difference_in(first))
     return next((miss for miss, found in differences if found and is_plain(found)), first)
 

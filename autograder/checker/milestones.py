@@ -116,13 +116,20 @@ class Milestones:
                 return True
         return False
 
+    def turns_to_go_wrong(self, step: Step) -> int:
+        """A step in a loop may be right at first, and go wrong by what a later one feeds it."""
+        turns = self.right_turns(step)
+        return 1 if all(turns) else min(turns.index(False) + 1, len(self.notes.times[step.spot]))
+
     def first_wrong(self) -> tuple[Step | None, Step | None]:
         """Return the last step that is known to be right, and the first that is surely wrong."""
-        right = None
-        for step in self.steps if self.fails and len(self.steps) > 1 else []:
-            if (turns := self.right_turns(step)) and self.can_mend(step):
-                until = [*turns, False].index(False) + 1
-                return right, step if self.reads_right(step.function, step.value, until) else None
-            if self.is_right(step) and isinstance(step.statement, ast.Assign):
-                right = right if isinstance(step.value, ast.Name) else step
-        return right, None
+        steps = [s for s in self.steps if self.fractions(s.spot)] if self.fails else []
+        times = {s.spot: self.notes.times[s.spot][self.turns_to_go_wrong(s) - 1] for s in steps}
+        wrong = next(filter(self.can_mend, sorted(steps, key=lambda s: times[s.spot])), None)
+        if not wrong or len(self.steps) == 1:
+            return None, None
+        if not self.reads_right(wrong.function, wrong.value, self.turns_to_go_wrong(wrong)):
+            return None, None
+        before = (s for s in reversed(steps[: steps.index(wrong)]) if s.function == wrong.function)
+        named = (s for s in before if isinstance(s.statement, ast.Assign))
+        return next((s for s in named if self.right_turns(s)[0]), None), wrong

@@ -2,14 +2,18 @@
 
 import ast
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from autograder.checker.calls import fresh
 from autograder.checker.edits import SYMBOLS
+from autograder.checker.places import text_in
 from autograder.checker.replica import Replica
 from autograder.checker.suite import Suite
-from autograder.checker.watch import Notes, spot_of
+from autograder.checker.values import bulk
+from autograder.checker.watch import Notes, Watch, spot_of
 
 
 def size_terms(suite: Suite, args: list[Any]) -> dict[int, str]:
@@ -62,9 +66,48 @@ def operands_of(node: ast.AST, tree: ast.AST) -> list[Any]:
     return []
 
 
-def form_of(value: Any, terms: dict[int, str]) -> str:
+@dataclass
+class Crash:
+    function: str
+    node: ast.AST
+    error: Exception
+    operands: dict[str, Any]  # the value of each, by its text
+
+
+def crash_on(args: list[Any], watch: Watch) -> Crash | None:
+    error = watch.run(fresh(args), notes := Notes())
+    if not isinstance(error, Exception) or not (raised := raising_node(error, watch.replica)):
+        return None
+    function, node = raised
+    definition, operands = watch.replica.definitions[function], {}
+    for operand in operands_of(node, definition.tree):
+        value = notes.latest.get(spot_of(function, operand), ...)
+        if isinstance(node, ast.AugAssign) and operand is node.target:
+            value = updated_value(operand, error)
+        if form_of(value, []):
+            text = " ".join(str(ast.get_source_segment(text_in(definition.file), operand)).split())
+            operands[text if len(text) <= 50 else f"{text[:47]}..."] = value
+    return Crash(function, node, error, operands)
+
+
+def letters_for(crash: Crash, suite: Suite, watch: Watch) -> dict[str, list[str]]:
+    """Return a letter or "" for each operand's axes.
+
+    In a small case many sizes coincide, so the letters come from one in which they do not.
+    """
+    known = [(size_terms(suite, case.args), case.args) for case in suite.cases]
+    known.sort(key=lambda pair: (-len(pair[0]), bulk(pair[1])))
+    for terms, args in known[:4]:
+        if terms and (other := crash_on(args, watch)) and other.node is crash.node:
+            shapes = {text: getattr(value, "shape", ()) for text, value in other.operands.items()}
+            return {text: [terms.get(size, "") for size in shape] for text, shape in shapes.items()}
+    return {}
+
+
+def form_of(value: Any, letters: list[str]) -> str:
     if isinstance(value, np.ndarray):
-        sizes = ", ".join(terms.get(size, str(size)) for size in value.shape)
+        letters = letters if len(letters) == value.ndim else [""] * value.ndim
+        sizes = ", ".join(l or str(size) for l, size in zip(letters, value.shape, strict=True))
         return f"({sizes}{',' * (value.ndim == 1)})" if value.ndim else "one number"
     if isinstance(value, list):
         return f"a list of {len(value)}"
@@ -73,28 +116,19 @@ def form_of(value: Any, terms: dict[int, str]) -> str:
     return "one number" if isinstance(value, float | np.floating) else ""
 
 
-def explained(
-    function: str, node: ast.AST, error: BaseException, found: tuple[Replica, Notes], terms: Any
-) -> str:
-    replica, notes = found
-    forms, sizes = {}, []
-    for operand in operands_of(node, replica.definitions[function].tree):
-        value = notes.latest.get(spot_of(function, operand), ...)
-        if isinstance(node, ast.AugAssign) and operand is node.target:
-            value = updated_value(operand, error)
-        text = ast.unparse(operand).replace(" if _step_()", "")
-        if (form := form_of(value, terms)) and form != text:
-            forms[text if len(text) <= 50 else f"{text[:47]}..."] = form
-            sizes.append(getattr(value, "shape", ()))
-    if not forms:
+def explained(crash: Crash, suite: Suite, watch: Watch) -> str:
+    letters, node = letters_for(crash, suite, watch), crash.node
+    forms = {text: form_of(value, letters.get(text, [])) for text, value in crash.operands.items()}
+    if not (parts := [f"`{text}` is {form}" for text, form in forms.items() if form != text]):
         return ""
-    *others, last = (f"`{text}` is {form}" for text, form in forms.items())
-    sentence = f"{', '.join(others)} and {last}" if others else last
+    sentence = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    shapes = {text: getattr(value, "shape", ()) for text, value in crash.operands.items()}
     symbol = SYMBOLS.get(type(getattr(node, "op", None)))
-    if symbol and isinstance(error, ValueError) and len(sizes) == 2 and all(sizes):
+    if symbol and isinstance(crash.error, ValueError) and sum(map(bool, shapes.values())) == 2:
         sentence += f", so `{symbol}{'=' * isinstance(node, ast.stmt)}` cannot pair them"
-    used = [f"{term} = {size}" for size, term in terms.items() if any(size in s for s in sizes)]
-    return f"{sentence}." + (f" Here {' and '.join(used)}." if used else "")
+    pairs = (zip(letters.get(text, []), shape, strict=False) for text, shape in shapes.items())
+    sizes = {letter: f"{letter} = {size}" for each in pairs for letter, size in each if letter}
+    return f"{sentence}." + (f" Here {', '.join(sizes.values())}." if sizes else "")
 
 
 def updated_value(target: ast.expr, error: BaseException) -> Any:

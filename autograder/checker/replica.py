@@ -82,6 +82,27 @@ class Meter:
         return True
 
 
+def bounded_range(*args: int) -> range:
+    """No step is counted while `sum` or NumPy reads a range."""
+    if range(*args)[MAX_ENTRIES:]:
+        raise Overrun
+    return range(*args)
+
+
+def bounded_exponent(exponent: Any) -> Any:
+    """Nor is one while Python works out a power of whole numbers, which can take years."""
+    if isinstance(exponent, int) and exponent > 1000:
+        raise Overrun
+    return exponent
+
+
+def guard_power(node: Any) -> None:
+    if isinstance(getattr(node, "op", None), ast.Pow):
+        side, guard = "right" if isinstance(node, ast.BinOp) else "value", added("_exponent_(0)")
+        guard.value.args[0] = getattr(node, side)
+        setattr(node, side, guard.value)
+
+
 def added(text: str) -> Any:
     """Parse a statement of ours. Line 0 tells its nodes from the student's."""
     return ast.increment_lineno(ast.parse(text).body[0], -1)
@@ -89,6 +110,7 @@ def added(text: str) -> Any:
 
 def count_steps(tree: ast.AST) -> None:
     for node in list(ast.walk(tree)):
+        guard_power(node)
         if isinstance(node, ast.For | ast.While | ast.FunctionDef):
             node.body.insert(0, added("_step_()"))
         elif isinstance(node, ast.comprehension):
@@ -153,7 +175,12 @@ class Replica:
     ) -> None:
         self.original, self.name, self.earlier, self.meter = namespace, name, earlier, meter
         self.shared: dict[str, Any] = {"__builtins__": vars(builtins), "__name__": "__main__"}
-        self.shared |= {"_step_": meter.step, "_np_": np}
+        self.shared |= {
+            "_step_": meter.step,
+            "_np_": np,
+            "_exponent_": bounded_exponent,
+            "range": bounded_range,
+        }
         self.shared |= dict.fromkeys(["print", "display"], lambda *_, **__: None)
         self.shared |= stand_ins
         self.data: dict[str, Any] = {}

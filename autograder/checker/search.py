@@ -12,7 +12,7 @@ from autograder.checker.edits import Edit, Editor
 from autograder.checker.expectations import Close
 from autograder.checker.replica import Exhausted, Overrun, Replica
 from autograder.checker.suite import Case, Suite
-from autograder.checker.values import arrays_in, bulk, conform, entries
+from autograder.checker.values import bulk, conform, entries, is_general
 from autograder.checker.watch import Notes
 
 SMALL = 300  # numbers in a case that a wild change cannot make slow
@@ -119,8 +119,7 @@ class Search:
         most = max((progress.passed for progress, _ in self.leads), default=0)
         best = {line_of(e): e for p, e in reversed(self.leads) if p.passed == most and e.rank < 2}
         mended = [case for case in self.cases[:most] if any(case is c for c in self.failing)]
-        # With one example or one unit, too many wrong things come to the same as the right one.
-        telling = (all(1 not in a.shape for a in arrays_in(case.args)) for case in mended)
+        telling = (is_general(case.args) for case in mended)
         return best.popitem()[1] if len(best) == 1 and len(mended) > 1 and any(telling) else None
 
     def gets_further_elsewhere(self, line: tuple[str, int]) -> bool:

@@ -98,6 +98,11 @@ def bulk(value: Any) -> int:
     return abs(value) if isinstance(value, int) else getattr(value, "size", 1)
 
 
+def is_general(args: list[Any]) -> bool:
+    """With one example or one unit, too many wrong things come to the same as the right one."""
+    return all(1 not in array.shape for array in arrays_in(args))
+
+
 def describe(value: Any) -> str:
     """Name a plain value's form, as in "an array of shape (2, 3)"."""
     if isinstance(value, Opaque):

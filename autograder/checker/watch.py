@@ -4,6 +4,7 @@ import ast
 import copy
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from types import CodeType
 from typing import Any
 
@@ -57,6 +58,8 @@ class Notes:
 
     def __init__(self) -> None:
         self.values: dict[Spot, list[Any]] = defaultdict(list)
+        self.times: dict[Spot, list[int]] = defaultdict(list)  # when it had each of them
+        self.clock = count()
         self.latest: dict[Spot, Any] = {}
         self.forced: dict[Spot, Iterator[Any]] = {}  # to be used in place of its own
 
@@ -65,6 +68,7 @@ class Notes:
             value = fresh(next(self.forced[spot], value))
         self.latest[spot] = value
         if len(self.values[spot]) < MAX_NOTED:
+            self.times[spot].append(next(self.clock))
             self.values[spot].append(fresh(value) if type(value) in (list, np.ndarray) else value)
         return value
 
