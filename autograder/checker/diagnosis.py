@@ -41,6 +41,8 @@ FAULTS = {
     "statement": "This statement does something that is not wanted here.",
     "update": "Check what becomes of the value that was there before.",
     "unused": "A result is worked out, and then it is neither kept nor returned.",
+    "none": "This call changes something in place, and its own result is None.",
+    "uncalled": "This is a method, and not the result of calling it.",
     "position": "This runs at the wrong time. Check its indent, and what comes before it.",
     "variable": "This is not the right variable.",
     "value": "This is not the value that is needed here.",
@@ -169,9 +171,19 @@ class Examination:
         elif self.raised:
             function, node = self.raised
             reads_right = not milestones or milestones.reads_right(function, node, 1)
-            if reads_right and not search.gets_further_elsewhere(spot_of(function, node)[:2]):
+            is_sure = reads_right and not is_cut_by_sums(
+                node, self.replica.definitions[function].tree
+            )
+            if is_sure and not search.gets_further_elsewhere(spot_of(function, node)[:2]):
                 self.diagnosis.faults = [self.fault("raises", function, node)]
         return []
+
+
+def is_cut_by_sums(node: ast.AST, tree: ast.AST) -> bool:
+    """Say whether a slice's ends were worked out elsewhere. No right value can vouch for those."""
+    ends = (part for cut in ast.walk(node) if isinstance(cut, ast.Slice) for part in ast.walk(cut))
+    kept = (s.targets[0] for s in ast.walk(tree) if isinstance(s, ast.Assign))
+    return not {getattr(end, "id", "") for end in ends}.isdisjoint(map(ast.unparse, kept))
 
 
 def likeliest(rivals: list[list[Edit]], milestones: Milestones) -> list[list[Edit]]:

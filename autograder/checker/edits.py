@@ -210,6 +210,7 @@ def expression_changes(node: ast.AST) -> Iterator[Change]:
             yield from ((1, "constant", n) for n in ("0.0", "_np_.inf", "-_np_.inf"))
         case ast.Tuple([first, second]) | ast.List([first, second]):
             yield 0, "order", varied(node, elts=[second, first])
+            yield from ((1, "shape", kept) for kept in (first, second))
 
 
 def part_changes(node: ast.Subscript, wholes: list[str]) -> Iterator[Change]:
@@ -292,6 +293,14 @@ class Editor:
     def value_changes(self, node: Any, parent: ast.AST) -> Iterator[Change]:
         """Yield the changes that follow from the sort of an expression's value."""
         sort, is_name = self.sort(node), isinstance(node, ast.Name)
+        value = self.latest.get(spot_of(self.function, node), ...)
+        match node:
+            case ast.Call(ast.Attribute(owner)) if value is None and not isinstance(
+                parent, ast.Expr
+            ):
+                yield 0, "none", f"({code(node)}, {code(owner)})[1]"
+            case ast.Attribute() if callable(value) and node is not getattr(parent, "func", None):
+                yield 0, "uncalled", f"{code(node)}()"
         if is_name and node.id not in self.variables and (sort == "other" or not sort):
             if isinstance(parent, ast.Attribute) or node is getattr(parent, "func", None):
                 return  # a module or a function
@@ -316,6 +325,8 @@ class Editor:
             for whole, at in product([*lists, text], ["-1", *wholes]):
                 yield 2, "value", f"{whole}[{at}]"
         if sort == "array":
+            for other in self.variables_of("array") if isinstance(parent, ast.stmt) else []:
+                yield 1, "shape", f"{text}.reshape({other}.shape)"
             yield from ((2, "step", f"{helper}({text})") for helper in self.helpers)
         if sort in ("array", "number") and isinstance(parent, ast.stmt | ast.Call):
             yield from ((3, "factor", f"{text} {op} 2") for op in "*/")

@@ -101,6 +101,8 @@ class Milestones:
         scales = [1] if self.is_right(step) else [1, -1, *(1 / n for n in self.counts)]
         for run in self.worked.values:
             flat, shape = entries(run), getattr(own[0], "shape", ())
+            if run[0].size < math.prod(shape) and not isinstance(step.statement, ast.Return):
+                continue  # a sum that is missing could as well be taken later
             if len(run) >= len(own):
                 yield run
                 if run[0].shape == shape or not shape:
@@ -126,7 +128,8 @@ class Milestones:
         steps = [s for s in self.steps if self.fractions(s.spot)] if self.fails else []
         times = {s.spot: self.notes.times[s.spot][self.turns_to_go_wrong(s) - 1] for s in steps}
         wrong = next(filter(self.can_mend, sorted(steps, key=lambda s: times[s.spot])), None)
-        if not wrong or len(self.steps) == 1:
+        # If a right value can be mended, a step is missing after it, and there is no telling where.
+        if not wrong or self.is_right(wrong) or len(self.steps) == 1:
             return None, None
         if not self.reads_right(wrong.function, wrong.value, self.turns_to_go_wrong(wrong)):
             return None, None

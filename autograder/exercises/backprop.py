@@ -148,7 +148,7 @@ def gradient_probe(sizes: list[int], m: int = 3, lam: float = 1.5) -> list[Any]:
 @gradients.mistakes(
     gradient_probe([1, 2, 1]),
     gradient_probe([2, 2, 2], 5, 0.7),
-    symptoms=fixed_depth(gradient_probe),
+    symptoms=fixed_depth(lambda sizes: gradient_probe(sizes, 7)),  # m is not the depth
 )
 def gradients_mistakes(
     pick: Pick,
