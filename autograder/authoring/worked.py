@@ -16,16 +16,18 @@ from autograder.checker.values import bulk, plain
 from autograder.checker.watch import MAX_NOTED, Notes, noting
 
 MAX_BULK = 150  # numbers in the case
-MAX_RECORDED = 500  # numbers in all the values, because students download them
+MAX_RECORDED = 700  # numbers in all the values, because students download them
 
 
 def worked(assignment: Assignment, name: str, args: list[Any]) -> Worked | None:
     if bulk(args) > MAX_BULK:
         return None
-    tree, notes = ast.parse(assignment.solved(name)), Notes()
-    noting(name, tree)
+    notes, functions = Notes(), assignment.functions
     namespace = vars(assignment.solution) | {"_note_": notes}
-    exec(compile(tree, name, "exec"), namespace)
+    # A student may do here what the solution leaves to an earlier answer.
+    for function in functions[: functions.index(name) + 1]:
+        noting(function, tree := ast.parse(assignment.solved(function)))
+        exec(compile(tree, function, "exec"), namespace)
     with np.errstate(all="ignore"):
         result = plain(namespace[name](*fresh(args)))
     # The model of mistakes often takes the textbook's route, where the solution takes a neater one.

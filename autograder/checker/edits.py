@@ -44,9 +44,8 @@ MISSING = {
     "whole": [(1, "count", "X + 1"), (1, "count", "X - 1")],
     "number": [(2, "sign", "-X"), (2, "step", "X ** 2"), (2, "step", "_np_.sqrt(X)")],
     "list": [
+        *((1, "part", f"X[{part}]") for part in ("1:", ":-1", "0", "-1")),
         (1, "order", "X[::-1]"),
-        (1, "part", "X[1:]"),
-        (1, "part", "X[:-1]"),
         (1, "storage", "list(X)"),
     ],
     "array": [
