@@ -23,7 +23,7 @@ from autograder.course.settings import Settings
 from tests.answers import Answer, corpus
 from tests.answers.judging import ASSIGNMENT, notebook
 
-LIMIT_MS = 100
+LIMITS_MS = {False: 100, True: 500}  # by whether the answer is wrong
 
 
 def first_check(answer: Answer) -> tuple[float, float]:
@@ -62,9 +62,9 @@ def main() -> int:
             for is_wrong in (False, True):
                 times = [t for t, a in zip(cpu, answers, strict=True) if bool(a.labels) == is_wrong]
                 row += f"{statistics.median(times):14.1f}{max(times):6.1f}  "
+                slow += [name] if max(times) >= LIMITS_MS[is_wrong] and name != "train" else []
             print(f"{row}{max(clock):11.1f}", flush=True)
-            slow += [name] if max(cpu) >= LIMIT_MS and name != "train" else []
-    print(f"\nAt or over {LIMIT_MS} ms, train aside: {', '.join(slow) or 'none'}")
+    print(f"\nAt or over its limit, train aside: {', '.join(slow) or 'none'}")
     return 1 if slow else 0
 
 

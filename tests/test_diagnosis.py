@@ -144,6 +144,17 @@ def test_no_trial_makes_an_endless_sequence_of_np_r():
     assert searched(namespace) == Diagnosis()
 
 
+def test_no_trial_puts_a_list_inside_itself():
+    source = """def sigmoid(z):
+    parts = []
+    z = z.T[0, 0]
+    for _ in range(2):
+        part = np.exp(z)
+        parts.append(part)
+    return np.array(parts)"""
+    assert searched(notebook(sigmoid=source)) == Diagnosis()
+
+
 def test_trials_leave_the_notebook_as_it_was(capsys):
     busy = r"global n; n += 1; log.append(z); np.random.seed(n); print(n)\n    return 2"
     namespace = slipped("sigmoid", f"return 1 => {busy}")

@@ -9,7 +9,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -207,9 +207,10 @@ def expression_changes(node: ast.AST) -> Iterator[Change]:
             yield 0, "count", f"len({code(value)})"
         case ast.Attribute(_, "inf" | "nan"):
             yield from ((1, "constant", n) for n in ("0.0", "_np_.inf", "-_np_.inf"))
-        case ast.Tuple([first, second]) | ast.List([first, second]):
-            yield 0, "order", varied(node, elts=[second, first])
-            yield from ((1, "shape", kept) for kept in (first, second))
+        case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= 4:
+            for order in list(permutations(items))[1:]:
+                yield int(len(items) > 2), "order", varied(node, elts=list(order))
+            yield from ((1, "shape", kept) for kept in items if len(items) == 2)
 
 
 def part_changes(node: ast.Subscript, wholes: list[str]) -> Iterator[Change]:
@@ -238,6 +239,8 @@ def statement_changes(node: ast.stmt) -> Iterator[Change]:
             yield 1, "storage", f"{name} = {name} {symbol} {code(value)}"
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             yield from ((0, "update", f"{ast.unparse(target)} {o}= {code(value)}") for o in "+-")
+        case ast.Expr(ast.Compare(ast.Name() | ast.Subscript() as target, [ast.Eq()], [value])):
+            yield 0, "operator", f"{ast.unparse(target)} = {code(value)}"
         case ast.Expr(value):
             names = [name.id for name in ast.walk(value) if isinstance(name, ast.Name)]
             for lead in ["return", *(f"{name} =" for name in dict.fromkeys(names))]:
@@ -343,6 +346,8 @@ class Editor:
                 changes += statement_changes(node)
             elif is_read(node) and not is_index(node, parent):
                 changes += [*expression_changes(node), *self.value_changes(node, parent)]
+            elif isinstance(node, ast.Tuple) and not is_read(node):  # as in `a, b = pair`
+                changes += expression_changes(node)
             if isinstance(node, ast.Subscript):
                 changes += part_changes(node, self.variables_of("whole"))
             yield from (Edit(self.function, node, [slot], *change) for change in changes)
@@ -356,9 +361,26 @@ class Editor:
                     new = [*block, added(f"return {name}")]
                     yield Edit(self.function, block[-1], slots, 0, "unused", new)
 
+    def self_storing(self) -> set[tuple[ast.AST, str]]:
+        """Return the swaps that could put a list inside itself, which NumPy would read for ever."""
+        found = set()
+        for statement in ast.walk(self.tree):
+            match statement:
+                case ast.Expr() | ast.AugAssign() | ast.Assign([ast.Subscript()]):
+                    nodes = list(ast.walk(statement))
+                    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+                    lists = [name for name in names if self.variables.get(name) in ("list", "")]
+                    found |= set(product(nodes, lists))
+        return found
+
     def edits(self) -> list[Edit]:
         """Return each edit, and each again for all the places that have the same code."""
-        found = list(self.under(self.tree))
+        risky = self.self_storing()
+        found = [
+            e
+            for e in self.under(self.tree)
+            if not (isinstance(e.new, str) and (e.node, e.new) in risky)
+        ]
         alike = defaultdict(list)
         for edit in found:
             if edit.rank < 2 and isinstance(edit.node, ast.Constant | ast.Name):

@@ -151,6 +151,8 @@ class Judge:
         diagnosis = self.diagnosis(trial, replaced, names, shown)
         if any(fault.kind == "position" for fault in diagnosis.faults):
             names = [name for name in names if name not in suite.mimicked]
+        elif names and not trial.mutation:
+            diagnosis = Diagnosis(operands=diagnosis.operands)  # the name holds, and says more
         if shown and not shown.outcome.error and difference_in(shown) is None:
             report.remarks.append(shown.flaw)
         if shown and not names:

@@ -76,6 +76,7 @@ class Meter:
                 if (
                     (kind is np.ndarray and value.size > 4 * MAX_ENTRIES)
                     or (kind in (list, tuple, str) and len(value) > MAX_ENTRIES)
+                    or (kind is list and id(value) in map(id, value[-4:]))
                     or (kind is int and value.bit_length() > 256)
                 ):
                     raise Overrun

@@ -57,8 +57,8 @@ class Search:
         for passed, case in enumerate(self.cases):
             outcome = self.replica(case.args)
             if case.expectation.flaw(outcome, case.args, self.replica):
-                is_named = not passed and not outcome.error and self.is_named()
-                return Progress(passed, is_named, share(outcome, case))
+                right = share(outcome, case)
+                return Progress(passed, not passed and right >= 0 and self.is_named(), right)
         return Progress(len(self.cases))
 
     def is_named(self) -> bool:
