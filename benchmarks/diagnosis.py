@@ -1,4 +1,4 @@
-"""Measures how often a wrong answer is told what or where its fault is: -m benchmarks.diagnosis
+"""Measures how often a wrong answer's fault is named or placed: python -m benchmarks.diagnosis
 
 It checks each answer of a set in tests/answers/learners/, as a student's notebook would. Name the
 set to measure another than the held-out one, and add -v to read the reports that fall short.
@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 
+from autograder.checker.diagnosis import EITHER
 from autograder.checker.report import Report
 from autograder.checker.suite import MUTATES, UNCHANGED
 from tests.answers.judging import ASSIGNMENT, diagnosed, notebook, visible
@@ -26,8 +27,7 @@ def verdict(answer: Learner, report: Report) -> str:
     if names - answer.names:
         return "misled"
     if lines - answer.lines:
-        rivals = any(line.startswith("A change at either") for line in report.evidence)
-        return "one of two" if rivals and lines & answer.lines else "misled"
+        return "one of two" if EITHER in report.evidence and lines & answer.lines else "misled"
     # That an argument is changed does not say why the values are wrong too.
     if names - {MUTATES} or (names and report.lost == [UNCHANGED]):
         return "named"

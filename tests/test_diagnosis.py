@@ -2,6 +2,7 @@
 
 import linecache
 import re
+from collections import deque
 
 import numpy as np
 import pytest
@@ -163,6 +164,12 @@ def test_trials_leave_the_notebook_as_it_was(capsys):
     assert searched(namespace).faults
     assert (namespace, namespace["log"], capsys.readouterr().out) == (before, [], "")
     assert (np.random.get_state()[1] == state).all()  # noqa: NPY002
+
+
+def test_an_object_that_cannot_be_copied_is_not_shared_with_a_trial():
+    namespace = slipped("sigmoid", r"return 1 => log.append(z)\n    return 2")
+    namespace["log"] = deque()
+    assert (searched(namespace), namespace["log"]) == (Diagnosis(), deque())
 
 
 @pytest.mark.parametrize(

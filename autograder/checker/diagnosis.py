@@ -20,6 +20,7 @@ from autograder.checker.search import Search
 from autograder.checker.suite import Suite
 from autograder.checker.watch import Notes, Spot, Watch, spot_of
 
+EITHER = "A change at either of these two places would be enough."
 # What is said under a marked expression. It gives the kind of fault, and never the repair.
 FAULTS = {
     "operator": "An operator here is not the right one.",
@@ -63,6 +64,7 @@ class Question:
     failing: list[int]  # if the fault is to be searched for
     raising: int | None  # if its error is to be explained
     mutating: int | None  # if the line that changes an argument is to be found
+    is_named: bool = False  # if so, the search is only for a statement in the wrong place
 
 
 @record
@@ -83,7 +85,7 @@ class Diagnosis:
     def shown(self) -> list[str]:
         lines = [self.right] if self.right else []
         if self.either:
-            lines.append("A change at either of these two places would be enough.")
+            lines.append(EITHER)
         for fault in self.faults:
             lines += [*fault.place.shown(), FAULTS[fault.kind], ""]
         return lines
@@ -137,13 +139,16 @@ class Examination:
                 return [self.fault("mutation", function, node)]
         return []
 
-    def find_fault(self, failing: list[int]) -> None:
+    def find_fault(self, failing: list[int], is_named: bool) -> None:
         diagnosis, cases = self.diagnosis, [self.suite.cases[at] for at in failing]
         if self.raised and self.is_misspelt:
             diagnosis.faults = [self.fault("raises", *self.raised)]
             return
         self.watch.run(fresh(cases[0].args), notes := Notes())
         search = Search(self.suite, self.replica, notes, cases)
+        if is_named:
+            diagnosis.faults = [self.fault(e.kind, e.function, e.node) for e in search.moves()[:1]]
+            return
         repairs = search.repairs()
         self.replica.meter.use_reserve()
         if len(repairs) != 1:
@@ -215,7 +220,7 @@ def diagnose_in(
         if question.mutating is not None:
             mutations = examination.find_mutation(suite.cases[question.mutating].args)
         if question.failing:
-            examination.find_fault(question.failing)
+            examination.find_fault(question.failing, question.is_named)
     placed = [(fault.place.line, fault.place.cell) for fault in diagnosis.faults]
     if not diagnosis.either:
         diagnosis.faults += [m for m in mutations if (m.place.line, m.place.cell) not in placed]

@@ -151,8 +151,6 @@ class Judge:
         diagnosis = self.diagnosis(trial, replaced, names, shown)
         if any(fault.kind == "position" for fault in diagnosis.faults):
             names = [name for name in names if name not in suite.mimicked]
-        elif names and not trial.mutation:
-            diagnosis = Diagnosis(operands=diagnosis.operands)  # the name holds, and says more
         if shown and not shown.outcome.error and difference_in(shown) is None:
             report.remarks.append(shown.flaw)
         if shown and not names:
@@ -178,6 +176,7 @@ class Judge:
             [at for at in failing if at is not None],
             position_in(suite, shown.case) if shown and shown.outcome.raised else None,
             position_in(suite, trial.mutation.case) if trial.mutation else None,
+            is_named=bool(names),
         )
         was_stopped = any(m.outcome.error and not m.outcome.raised for m in trial.misses)
         is_asked = question.failing or (question.raising, question.mutating) != (None, None)

@@ -129,6 +129,16 @@ def is_calculating(module: str) -> bool:
     return module.partition(".")[0].lstrip("_") in CALCULATING.split()
 
 
+def is_library(value: Any) -> bool:
+    """Say whether a value is a module, class or function that calculates, and holds no state."""
+    if isinstance(value, np.ufunc) or any(value is each for each in FINITE):
+        return True
+    owner = getattr(value, "__self__", None)
+    is_function = inspect.isroutine(inspect.unwrap(value) if callable(value) else value)
+    is_code = is_function or inspect.ismodule(value) or inspect.isclass(value)
+    return is_code and (owner is None or inspect.ismodule(owner)) and is_calculating(home(value))
+
+
 def is_data(value: Any) -> bool:
     if isinstance(value, dict):
         return all(map(is_data, value.values()))
@@ -208,7 +218,7 @@ class Replica:
             self.data[name] = value
         elif REACHING.fullmatch(getattr(value, "__name__", "").rpartition(".")[2]):
             raise CannotCopyError
-        elif is_calculating(home(value)) or is_given(function) or value in FINITE:
+        elif is_library(value) or is_given(function):
             self.shared[name] = value
         else:
             raise CannotCopyError
@@ -266,9 +276,7 @@ def global_names(code: CodeType) -> Iterator[str]:
 
 
 def is_given(function: Any) -> bool:
-    """Say whether a function came with the assignment, or is one of SciPy's, which have no home."""
-    if isinstance(function, np.ufunc):
-        return True
+    """Say whether a function came with the assignment."""
     # Given code is joined to the checker, so it has the checker's names about it.
     return isinstance(function, FunctionType) and Outcome.__name__ in function.__globals__
 

@@ -75,10 +75,13 @@ class Search:
                 progress = self.progress({edit.function, *functions})
             yield progress, edit
 
-    def singles(self, rank: int) -> list[Edit]:
-        """Return the edits of this rank that pass: the first such on each line."""
+    def moves(self) -> list[Edit]:
+        return self.singles([edit for edit in self.edits if edit.kind == "position"])
+
+    def singles(self, edits: list[Edit]) -> list[Edit]:
+        """Return the edits that pass: the first such on each line."""
         found: dict[tuple[str, int], Edit] = {}
-        untried = (e for e in self.edits if e.rank == rank and line_of(e) not in found)
+        untried = (edit for edit in edits if line_of(edit) not in found)
         try:
             for progress, edit in self.tried(untried, set()):
                 if progress.passed == len(self.cases):
@@ -108,7 +111,7 @@ class Search:
             return []  # the fault lies in something that the replica does not share
         with contextlib.suppress(Exhausted):
             for rank in range(4):
-                if found := self.singles(rank):
+                if found := self.singles([edit for edit in self.edits if edit.rank == rank]):
                     return [[edit] for edit in found]
                 if rank and (both := self.pair(rank - 1)):
                     return [both]
