@@ -287,9 +287,10 @@ def test_the_support_file_reports_as_the_package_does(assignment, capsys):
     exec(support_text(assignment), support)
     answers = {a.function: a for a in corpus() if a.assignment == assignment and a.mistakes}
     for name, answer in answers.items():
+        report = diagnosed(name, notebook(**{name: answer.source}))
         namespace = notebook(**{name: answer.source})
         namespace["cost_and_gradients"] = support.get("cost_and_gradients")
-        points, report = support["check"](name, namespace), diagnosed(name, namespace)
+        points = support["check"](name, namespace)
         assert (points.value, *capsys.readouterr()) == (report.points, f"{report}\n", "")
 
 

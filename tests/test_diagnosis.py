@@ -222,7 +222,8 @@ def test_a_failing_input_can_be_pasted(function, edits):
     shown = "\n".join(diagnosed(function, namespace).evidence)
     code = re.search(r"(?s)Failing input.*?\n(.*)\nReturned: ", shown)[1]
     exec(code, pasted := {"np": np})
-    ready = eval(shown.rpartition("To run this case: ")[2], namespace)
+    with np.errstate(all="ignore"):
+        ready = eval(shown.rpartition("To run this case: ")[2], namespace)
     if code.startswith("#"):  # it is too large to write out
         assert "(shape (2" in code and len(ready) == 2
     else:

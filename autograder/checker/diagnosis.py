@@ -162,7 +162,7 @@ class Examination:
         """Where there is not just one repair, let the values choose one, or place the fault."""
         milestones = Milestones(self.suite.worked, self.watch) if self.suite.worked else None
         if rivals:
-            return likeliest(rivals, milestones) or rivals if milestones else rivals
+            return (likeliest(rivals, milestones) or rivals) if milestones else rivals
         if edit := search.partial_repair():
             return [[edit]]
         right = wrong = None
@@ -176,15 +176,14 @@ class Examination:
         elif self.raised:
             function, node = self.raised
             reads_right = not milestones or milestones.reads_right(function, node, 1)
-            is_sure = reads_right and not is_cut_by_sums(
-                node, self.replica.definitions[function].tree
-            )
+            tree = self.replica.definitions[function].tree
+            is_sure = reads_right and not has_computed_slice(node, tree)
             if is_sure and not search.gets_further_elsewhere(spot_of(function, node)[:2]):
                 self.diagnosis.faults = [self.fault("raises", function, node)]
         return []
 
 
-def is_cut_by_sums(node: ast.AST, tree: ast.AST) -> bool:
+def has_computed_slice(node: ast.AST, tree: ast.AST) -> bool:
     """Say whether a slice's ends were worked out elsewhere. No right value can vouch for those."""
     ends = (part for cut in ast.walk(node) if isinstance(cut, ast.Slice) for part in ast.walk(cut))
     kept = (s.targets[0] for s in ast.walk(tree) if isinstance(s, ast.Assign))

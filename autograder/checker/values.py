@@ -122,10 +122,11 @@ def show(value: Any, wrong: Any = None) -> str:
     if isinstance(value, Opaque):
         return value.description
     if isinstance(value, list):
-        items = list(map(show, value, wrong or [None] * len(value)))
+        marks = wrong or [None] * len(value)
         if len(value) > 8 and not all(isinstance(item, int) for item in value):
-            return f"{listed([*items[:2], '...', items[-1]])} ({len(value)} items)"
-        return listed(items)
+            first, second, last = (show(value[at], marks[at]) for at in (0, 1, -1))
+            return f"{listed([first, second, '...', last])} ({len(value)} items)"
+        return listed(list(map(show, value, marks)))
     if not isinstance(value, np.ndarray):
         return str(value)
     if value.ndim == 0:
