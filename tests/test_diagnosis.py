@@ -2,6 +2,7 @@
 
 import linecache
 import re
+import shutil
 from collections import deque
 
 import numpy as np
@@ -10,13 +11,17 @@ from answers import edited, right
 from answers.judging import ASSIGNMENT, diagnosed, notebook, visible
 from content import support_text
 
+from autograder.authoring import suites
+from autograder.authoring.assignment import load
 from autograder.checker.calls import call_in
 from autograder.checker.diagnosis import FAULTS, Diagnosis, Fault, Question, diagnose_in
 from autograder.checker.notebook import Check
 from autograder.checker.places import Place
 from autograder.checker.report import Report
 from autograder.checker.suite import UNCHANGED
+from autograder.course.settings import Settings
 from autograder.sandbox.diagnoser import well_formed_diagnosis
+from autograder.sources import PACKAGE
 
 
 def slipped(function, edits, style=0):
@@ -119,6 +124,16 @@ def test_a_penalty_inside_the_loop_is_not_called_a_wrong_factor():
 def test_a_changed_argument_is_placed(function, edits, line):
     report = diagnosed(function, slipped(function, edits))
     assert [number for number, _ in marked(report)] == [line]
+
+
+def test_an_instructors_own_assignment_has_its_faults_placed(tmp_path):
+    shutil.copytree(PACKAGE / "authoring" / "template", tmp_path / "assignments" / "extra")
+    assignment = load("extra", tmp_path)
+    [name] = assignment.functions
+    suite = suites.suite(assignment, name, Settings())
+    run_cell(namespace := {"np": np}, assignment.solved(name).replace("return ", "return 1 + "))
+    report = Check("extra", {name: suite}, 0).report(name, namespace)
+    assert suite.worked.values and marked(report)[0][1].startswith("1 + ")
 
 
 def searched(namespace, name="sigmoid"):
