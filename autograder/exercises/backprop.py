@@ -7,11 +7,17 @@ import numpy as np
 from autograder.authoring import Input, Inputs, Pick, exercise, scalar_only
 from autograder.checker.expectations import Close
 from autograder.exercises.cost import ANY_DEPTH, LARGE, LOGITS, SHALLOW, ordinary_logits
-from autograder.exercises.network import NETWORK_WORDING, NetworkDraw, Problem, fixed_depth
+from autograder.exercises.network import (
+    NETWORK_AXES,
+    NETWORK_WORDING,
+    NetworkDraw,
+    Problem,
+    fixed_depth,
+)
 from solutions import backprop as solution
 from solutions.cost import forward, sigmoid
 
-DRAW, WORDING = NetworkDraw, NETWORK_WORDING
+DRAW, WORDING, AXES = NetworkDraw, NETWORK_WORDING, NETWORK_AXES
 
 
 sigmoid_gradient = exercise(
@@ -142,7 +148,7 @@ def gradient_probe(sizes: list[int], m: int = 3, lam: float = 1.5) -> list[Any]:
 @gradients.mistakes(
     gradient_probe([1, 2, 1]),
     gradient_probe([2, 2, 2], 5, 0.7),
-    symptoms=fixed_depth(gradient_probe),
+    symptoms=fixed_depth(lambda sizes: gradient_probe(sizes, 7)),  # m is not the depth
 )
 def gradients_mistakes(
     pick: Pick,
