@@ -20,7 +20,14 @@ from autograder.sandbox.statements import Statement
 from autograder.sources import sections
 
 KINDS = ("text", "python", "answer", WRITTEN, "downloads")
-SETTINGS = {"RUBRIC": str, "MISTAKES": dict, "WORDING": dict, "DATASETS": list, "DRAW": type}
+SETTINGS = {
+    "RUBRIC": str,
+    "MISTAKES": dict,
+    "WORDING": dict,
+    "AXES": dict,
+    "DATASETS": list,
+    "DRAW": type,
+}
 OTHER_CELLS = re.compile(rf"{SETUP}|{WRITTEN}|question|check|({TEST_PREFIX}|points_).*")
 
 

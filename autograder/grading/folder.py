@@ -71,7 +71,11 @@ def grade_notebook(
 def best_notebook(grader: CodeGrader, folder: Path) -> GradedNotebook:
     answer_key, files = grader.answer_key, submission.student_files(folder)
     expected, notebooks = folder / f"{answer_key.name}.ipynb", submission.notebooks_among(files)
-    own = [path for path in files if path not in notebooks and submission.is_students_own(path)]
+    own = [
+        path
+        for path in files
+        if path not in notebooks and submission.is_students_own(path, answer_key.name)
+    ]
     graded, unreadable, foreign = list[GradedNotebook](), list[str](), list[str]()
     for path in sorted(notebooks, key=lambda path: path != expected):
         try:

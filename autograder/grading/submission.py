@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import nbformat
 
-from autograder.authoring.page import DIGEST_KEY, SUPPORT_OPENING
+from autograder.authoring.page import DIGEST_KEY, SUPPORT_OPENING, support_name
 from autograder.checker.notebook import STAMP_KEY
 from autograder.errors import NotGradedError
 
@@ -111,11 +111,12 @@ def start_of(path: Path) -> bytes:
         return file.read(MAX_SOURCE)
 
 
-def is_students_own(path: Path) -> bool:
+def is_students_own(path: Path, assignment: str) -> bool:
     """Tell the student's own files from copies of the checker, and from receipts."""
     if path.name == BLACKBOARD_RECEIPT:
         return not all(words in start_of(path) for words in NOTHING_TYPED)
     is_checker = ".py" in path.name and SUPPORT_OPENING.encode() in start_of(path)[:100]
+    is_checker |= path.name == f"{support_name(assignment)}.py"
     return not is_checker and path.name not in RECEIPTS
 
 

@@ -77,7 +77,7 @@ def item(id_: str, question: str, grade: StudentGrade, folder: Path, key: Answer
         made.code, made.held = result.code[question], result.held.get(question, "")
     else:
         made.answer = rendered(result.answers.get(question, ""))
-    for path in filter(submission.is_students_own, files):
+    for path in (path for path in files if submission.is_students_own(path, key.name)):
         if path.stat().st_size > MAX_EXTRA_MB << 20 or len(made.files) == MAX_EXTRAS:
             made.too_large += 1
         elif is_code or path.suffix != ".py":
