@@ -196,7 +196,7 @@ class Judge:
             )
         if trial.points > self.trial(report.name, (), hidden=True).points:
             report.remarks.append(
-                "It calls an earlier answer that is wrong, so it was graded with a right one."
+                "It calls an earlier answer that did not pass, so it was graded with a right one."
             )
         report.lost = sorted(trial.lost)
         if trial.lost:
