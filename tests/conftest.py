@@ -14,7 +14,10 @@ ROOT = Path(__file__).parents[1]
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if "wasm" not in config.option.markexpr:  # its compilation alone takes over a minute
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("wasm")])
+        items[:] = [item for item in items if not item.get_closest_marker("wasm")]
     for item in items:
         if {"browser", "site"} & set(item.fixturenames):
             item.add_marker("slow")

@@ -14,6 +14,7 @@ from autograder.errors import CourseError
 FILE = "backprop.toml"
 FORMAT = 1
 WRITTEN_POINTS = 2
+WASM = "wasm"  # in place of true, for confine
 EXCUSED = "excused"  # in place of an extension's date
 
 
@@ -30,7 +31,7 @@ class Settings:
     seed: int | None = None  # None for notebooks with no hidden cases
     book_url: str = ""
     points: dict[str, dict[str, float]] = field(default_factory=dict)  # by assignment and answer
-    confine: bool = True
+    confine: bool | str = True  # or WASM
     limits: Limits = field(default_factory=Limits)
     title: str = ""
     due: dict[str, datetime] = field(default_factory=dict)  # by assignment
@@ -63,7 +64,8 @@ title = {json.dumps(self.title, ensure_ascii=False)}
 # Where students can read the book. Hints link to it.
 book_url = {json.dumps(self.book_url, ensure_ascii=False)}
 
-# false lets students' code run with all your rights: it could read or change any of your files.
+# true runs students' code in the best sandbox that this machine has, and "wasm" in WebAssembly.
+# false lets it run with all your rights: it could read or change any of your files.
 confine = true
 
 # What one answer may use while it is graded. The seconds are of CPU time.
@@ -129,7 +131,9 @@ def validate(table: dict[str, Any], course: Path) -> None:
         require(isinstance(table.get(name, ""), str), f"{name} must be text in quotes.")
     # The book's theme would take it for the start of a tag.
     require("<" not in table.get("title", ""), "title cannot hold the sign <.")
-    require(isinstance(table.get("confine", True), bool), "confine must be true or false.")
+    confine = table.get("confine", True)
+    is_valid = isinstance(confine, bool) or confine == WASM
+    require(is_valid, f'confine must be true or false, or "{WASM}".')
     require_known(table.get("limits", {}), [f.name for f in fields(Limits)], "[limits]")
     for name, limit in table.get("limits", {}).items():
         kinds, kind = ((int, float), "a") if name == "seconds" else ((int,), "a whole")

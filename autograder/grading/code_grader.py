@@ -11,10 +11,9 @@ from autograder.course.settings import FILE, Settings
 from autograder.errors import CourseError, NotGradedError
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.rebuild import Rebuilt
-from autograder.sandbox.confined import Confined
+from autograder.sandbox.choice import proved_launcher
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.remote import Program, RemoteCode
-from autograder.sandbox.unconfined import Unconfined
 
 MAX_DEFINITIONS = 8  # of one answer, that are tried
 
@@ -38,7 +37,7 @@ class CodeGrader:
         self.answer_key, self.limits = answer_key, settings.limits
 
         def launcher() -> Launcher:
-            return Confined(private, self.limits) if settings.confine else Unconfined()
+            return proved_launcher(settings, private)
 
         self.launcher = launcher()
         # Students choose the arguments of a stand-in, so the right answers run within limits too.

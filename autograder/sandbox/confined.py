@@ -11,18 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from autograder.course.settings import FILE, Limits
-from autograder.errors import CourseError
+from autograder.course.settings import Limits
 from autograder.sandbox.host import READY
-from autograder.sandbox.launch import Child, python, scratch_folder
-
-
-def cannot_confine(reason: str) -> CourseError:
-    return CourseError(
-        f"Students' code cannot be confined on this system ({reason}), so nothing was graded. "
-        f"Confinement needs Linux 5.13 or later, with Landlock and libseccomp. To grade without "
-        f"it, and let their code do all that you can, set confine = false in {FILE}."
-    )
+from autograder.sandbox.launch import Child, UnavailableError, python, scratch_folder
 
 
 class Confined:
@@ -30,7 +21,7 @@ class Confined:
 
     def __init__(self, private: list[Path], limits: Limits) -> None:
         if sys.platform != "linux":
-            raise cannot_confine(f"it is {sys.platform}")
+            raise UnavailableError.of("Landlock", f"this is {sys.platform}")
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         setup = [theirs.fileno(), list(map(str, private)), limits.memory_mb, limits.output_mb]
         command, environment = python("forkserver", json.dumps(setup))
@@ -64,11 +55,17 @@ class Confined:
             os.close(their_in)
             os.close(their_out)
             if not pid:
-                raise cannot_confine(self.server.communicate()[1].decode().strip()[-300:])
+                reason = self.server.communicate()[1].decode().strip()[-300:]
+                raise UnavailableError.of("Landlock", reason)
             try:
                 if (greeting := replies.readline()) != READY:
-                    raise cannot_confine(greeting.decode().strip())
+                    raise UnavailableError.of("Landlock", greeting.decode().strip())
                 yield Child(psutil.Process(int(pid)), requests, replies, Path(scratch))
             finally:
                 self.control.send(b"x")
                 self.control.recv(64)
+
+    def close(self) -> None:
+        self.control.close()
+        if self.server.returncode is None:
+            self.server.communicate()

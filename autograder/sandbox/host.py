@@ -24,6 +24,7 @@ import numpy as np
 import autograder.checker.expectations  # noqa: F401 (given code may import it)
 from autograder.checker.calls import call_in, identical
 from autograder.checker.codec import decode, encode
+from autograder.sandbox.differences import Differences
 from autograder.sandbox.doubts import doubt_about
 from autograder.sandbox.imports import Absent, Imports, summary
 from autograder.sandbox.statements import (
@@ -39,6 +40,7 @@ from autograder.sandbox.statements import (
 
 LARGE = 1000  # entries in an array that is not worth sending back to the grader
 READY = b"ready\n"
+IN_WEBASSEMBLY = sys.platform == "wasi"
 
 
 class NoShell:
@@ -127,6 +129,8 @@ class Host:
         self.send("work", {name: work_digest(behind[name] + stars, own) for name in answers})
         definitions = self.run_all(dependencies.to_run(answers, scratch), answers)
         self.imports.loading = False
+        if IN_WEBASSEMBLY:
+            self.differences = Differences(behind, self.imports.files_run)
         self.doubts = {n: self.unloaded(n, behind[n], statements, answers) for n in answers}
         faulty = (s for s in statements if s.fault and not s.text.startswith("get_ipython"))
         faults = [(f"The code at `{s.opening}` {s.fault}.", s.lacks_a_name) for s in faulty]
@@ -176,6 +180,8 @@ class Host:
             namespace, name, args, stand_ins, lambda e: doubt_about(e, self.is_students)
         )
         outcome.doubt = self.imports.lacked or self.doubts[name] or outcome.doubt
+        if IN_WEBASSEMBLY:
+            outcome = self.differences.reviewed(name, outcome)
         self.send("outcome", outcome)
 
     def stand_in(self, helper: str, case: list[Any]) -> Callable[..., Any]:
@@ -199,16 +205,20 @@ class Host:
 
 def serve(requests: int, replies: int) -> None:
     """Answer the grader on these file descriptors, in the current folder, until it hangs up."""
-    host = Host(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
+    serve_on(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+
+
+def serve_on(requests: BinaryIO, replies: BinaryIO) -> None:
     sys.stdin = io.StringIO()
     sys.dont_write_bytecode = True
     scratch = str(Path.cwd())
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], scratch), MPLBACKEND="Agg")
-    os.write(replies, READY)
-    host.serve()
+    replies.write(READY)
+    replies.flush()
+    Host(requests, replies).serve()
 
 
 def end_with(parent: int) -> None:

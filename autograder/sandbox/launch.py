@@ -7,13 +7,23 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, ClassVar, Protocol
 
 import psutil
+
+from autograder.errors import CourseError
 
 # What Python and NumPy need in order to start. The rest of the environment may hold secrets.
 INHERITED = "LD_LIBRARY_PATH OPENBLAS_CORETYPE OPENBLAS_L2_SIZE PYTHONHOME PYTHONPATH SYSTEMROOT"
 ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
+
+
+class UnavailableError(CourseError):
+    """A sandbox does not work on this machine."""
+
+    @classmethod
+    def of(cls, sandbox: str, reason: str) -> "UnavailableError":
+        return cls(f"The {sandbox} sandbox does not work here ({reason}).")
 
 
 @dataclass
@@ -23,6 +33,9 @@ class Child:
     replies: IO[bytes]
     scratch: Path
 
+    slowness: ClassVar[int] = 1  # its time limits are this many times the course's
+    caveat: ClassVar[str] = ""  # why a crash or an overrun may not be the student's doing
+
     def kill(self) -> None:
         with contextlib.suppress(psutil.Error):
             self.process.kill()
@@ -30,9 +43,20 @@ class Child:
     def family(self) -> list[psutil.Process]:
         return [self.process]
 
+    def cpu_seconds(self) -> float:
+        return sum(sum(process.cpu_times()[:4]) for process in self.family())
+
+    def threads(self) -> int:
+        return sum(process.num_threads() for process in self.family())
+
+    def memory(self) -> int:
+        return sum(process.memory_info().rss for process in self.family())
+
 
 class Launcher(Protocol):
     def start(self, preload: list[str]) -> contextlib.AbstractContextManager[Child]: ...
+
+    def close(self) -> None: ...
 
 
 def python(module: str, argument: str) -> tuple[list[str], dict[str, str]]:

@@ -97,7 +97,7 @@ class RemoteCode:
     def exchange(self, request: Any = None) -> list[Any]:
         assert self.watchdog
         child, limit = self.watchdog.child, self.limits.output_mb << 20
-        reason: StoppedError = CrashedError("it crashed, or ended its own process")
+        reason: StoppedError = CrashedError("it crashed, or ended its own process", child.caveat)
         with contextlib.suppress(OSError):
             if request is not None:
                 child.requests.write(encode(request) + b"\n")
@@ -174,8 +174,7 @@ class RemoteCode:
                 first_try = False
                 self.close()
         outcome = Outcome(error=f"It was stopped, because {self.stopped[key]}.")
-        if isinstance(self.stopped[key], TimedOutError):
-            outcome.doubt = f"{self.stopped[key]}. Grade again when this machine is less busy."
+        outcome.doubt = self.stopped[key].doubt
         return outcome
 
     def limited_call(

@@ -45,3 +45,6 @@ class Unconfined:
                 yield child
             finally:
                 child.kill()
+
+    def close(self) -> None:
+        """Do nothing, because nothing outlives a process."""

@@ -20,7 +20,7 @@ PATIENCE = 6  # seconds on the clock for each second of CPU time that is allowed
 
 @dataclass
 class Usage:
-    """What one answer, or the loading of a notebook, has used so far."""
+    """What one answer, or the loading of a notebook, has used so far, in the course's seconds."""
 
     cpu_seconds: float = 0
     wall_seconds: float = 0
@@ -29,6 +29,10 @@ class Usage:
 
 class StoppedError(Exception):
     """The process is gone. The message completes "It was stopped, because"."""
+
+    def __init__(self, reason: str, caveat: str = "") -> None:
+        super().__init__(reason)
+        self.doubt = caveat and f"{reason}. {caveat}"  # why the answer must be held, if it must
 
 
 class CrashedError(StoppedError):
@@ -67,24 +71,28 @@ class Watchdog:
             done.set()
             thread.join()
 
-    def charge_time(self, family: list[psutil.Process]) -> None:
-        cpu_seconds, clock = sum(sum(p.cpu_times()[:4]) for p in family), time.monotonic()
+    def charge_time(self) -> None:
+        cpu_seconds, clock = self.child.cpu_seconds(), time.monotonic()
         used, waited = cpu_seconds - self.cpu_seconds, clock - self.clock
         self.cpu_seconds, self.clock = cpu_seconds, clock
         if usage := self.usage:
-            usage.cpu_seconds += used
-            usage.wall_seconds += waited
-            if usage.cpu_seconds > (seconds := self.limits.seconds):
-                raise StoppedError(f"it ran for more than {seconds:g} seconds")
-            if usage.wall_seconds > PATIENCE * seconds:
-                raise TimedOutError(f"it had not finished after {PATIENCE * seconds:g} seconds")
+            usage.cpu_seconds += used / self.child.slowness
+            usage.wall_seconds += waited / self.child.slowness
+            seconds = self.limits.seconds * self.child.slowness
+            if usage.cpu_seconds > self.limits.seconds:
+                raise StoppedError(f"it ran for more than {seconds:g} seconds", self.child.caveat)
+            if usage.wall_seconds > PATIENCE * self.limits.seconds:
+                raise TimedOutError(
+                    f"it had not finished after {PATIENCE * seconds:g} seconds",
+                    "Grade again when this machine is less busy.",
+                )
 
     def inspect(self) -> None:
-        limits, family = self.limits, self.child.family()
-        self.charge_time(family)
-        if sum(process.num_threads() for process in family) > limits.processes:
+        limits = self.limits
+        self.charge_time()
+        if self.child.threads() > limits.processes:
             raise StoppedError(f"it started more than {limits.processes} threads or processes")
-        if sum(process.memory_info().rss for process in family) > limits.memory_mb << 20:
+        if self.child.memory() > limits.memory_mb << 20:
             raise StoppedError(f"it used more than {limits.memory_mb} MB of memory")
         count = size = 0
         unreadable: list[OSError] = []

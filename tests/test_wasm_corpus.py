@@ -1,0 +1,52 @@
+"""Every answer in the corpus earns the same marks in WebAssembly as it does natively."""
+
+import shutil
+import sys
+
+import pytest
+from answers import corpus
+from classroom import configure, result
+from commands import run
+from content import ASSIGNMENTS, functions
+
+from autograder.sample import solved, submit
+
+pytestmark = pytest.mark.wasm
+
+NATIVE = "true" if sys.platform == "linux" else "false"
+
+
+def hand_in_the_corpus(course, assignment):
+    """Give the nth student the nth answer to each function. Return who they are."""
+    answers = {f: [a.source for a in corpus() if a.function == f] for f in functions(assignment)}
+    students = [f"sample-{number}" for number in range(max(map(len, answers.values())))]
+    for number, student in enumerate(students):
+        own = {name: sources[number] for name, sources in answers.items() if number < len(sources)}
+        submit(course, student, assignment, solved(course, assignment, **own))
+    return students
+
+
+def findings(course, confine, assignment, students):
+    configure(course, confine=confine)
+    run("nbgrader", "autograde", assignment, cwd=course, check=False)
+    results = {student: result(course, student, assignment) for student in students}
+    return {
+        (student, report["name"]): {
+            "lost": report["lost"],
+            "held": report["held"],
+            "mistakes": list(report["mistakes"]),
+            "digest": found["work"][report["name"]],  # marks given by hand are filed under it
+        }
+        for student, found in results.items()
+        for report in found["reports"]
+    }
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_both_sandboxes_give_the_same_marks(course, tmp_path, assignment):
+    students = hand_in_the_corpus(course, assignment)
+    copy = shutil.copytree(course, tmp_path / "copy")
+    native = findings(course, NATIVE, assignment, students)
+    assert len(native) == len(students) * len(functions(assignment))
+    assert {bool(each["lost"]) for each in native.values()} == {True, False}
+    assert findings(copy, '"wasm"', assignment, students) == native
