@@ -1,6 +1,7 @@
 """Where WebAssembly differs from native Python, an answer keeps its mark or is held."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from answers import corpus
@@ -44,7 +45,7 @@ CLASS = {
 
 
 def reviewed(source, outcome):
-    return Differences({"f": parse(0, source, set())}, []).reviewed("f", outcome)
+    return Differences({"f": parse(0, source, set())}, Path(), set()).reviewed("f", outcome)
 
 
 @pytest.mark.parametrize(
@@ -81,9 +82,12 @@ def test_an_error_is_doubted_unless_it_is_a_plain_one(error, is_doubted):
     assert bool(outcome.doubt) == is_doubted
 
 
-def test_watching_for_errors_in_an_own_file_is_seen(tmp_path):
-    (file := tmp_path / "mine.py").write_text(FALLS_BACK)
-    outcome = Differences({"f": []}, [str(file)]).reviewed("f", Outcome(value=1))
+def test_an_own_file_counts_from_when_it_is_imported(tmp_path):
+    (tmp_path / "mine.py").write_text(FALLS_BACK)
+    differences = Differences({"f": []}, tmp_path, files_run := set())
+    assert differences.reviewed("f", Outcome(value=1)) == Outcome(value=1)
+    files_run.add("mine.py")
+    outcome = differences.reviewed("f", Outcome(value=1))
     assert outcome.error and "floating-point errors" in outcome.doubt
 
 

@@ -1,9 +1,9 @@
 """Holds an answer whose mark could depend on how WebAssembly differs from native Python."""
 
 import ast
-import contextlib
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from autograder.checker.calls import Outcome
@@ -71,27 +71,30 @@ def has_a_pair(words: set[str], pairs: list[tuple[str, str]]) -> bool:
     return any(all(words.intersection(half.split()) for half in pair) for pair in pairs)
 
 
+@cache
+def vocabulary_of(file: Path) -> set[str]:
+    try:
+        return vocabulary([ast.parse(file.read_bytes())])
+    except (OSError, SyntaxError, ValueError):  # then it did not run
+        return set()
+
+
 class Differences:
     """Knows the code behind each answer, and so whether to trust what a call of it gave."""
 
-    def __init__(self, behind: dict[str, list[Statement]], files_run: Iterable[str]) -> None:
-        in_files: set[str] = set()
-        for file in files_run:
-            with contextlib.suppress(OSError, SyntaxError, ValueError):  # then it did not run
-                in_files |= vocabulary([ast.parse(Path(file).read_bytes())])
-        self.words = {
-            name: in_files | vocabulary(statement.node for statement in statements)
-            for name, statements in behind.items()
-        }
+    def __init__(self, behind: dict[str, list[Statement]], folder: Path, run: set[str]) -> None:
+        self.words = {name: vocabulary(s.node for s in behind[name]) for name in behind}
+        self.folder, self.files_run = folder, run  # a call may import more of the student's files
 
     def reviewed(self, name: str, outcome: Outcome) -> Outcome:
-        if has_a_pair(self.words[name], WATCHES_FOR_ERRORS):
+        words = self.words[name].union(*(vocabulary_of(self.folder / f) for f in self.files_run))
+        if has_a_pair(words, WATCHES_FOR_ERRORS):
             # It could pass here and fail natively, and a doubt holds only an answer that fails.
             return Outcome(error=f"It cannot be judged here, because {NO_ERRORS}", doubt=NO_ERRORS)
         is_unusual = outcome.raised[:1].isupper() and outcome.raised not in PLAIN_ERRORS.split()
         if is_unusual or TELLTALE.search(outcome.error):
             doubt = f"its error may come from running in WebAssembly ({outcome.error})."
             outcome.doubt = outcome.doubt or doubt
-        elif has_a_pair(self.words[name], NEEDS_WIDE_INTEGERS):
+        elif has_a_pair(words, NEEDS_WIDE_INTEGERS):
             outcome.doubt = outcome.doubt or NARROW
         return outcome

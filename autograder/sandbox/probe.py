@@ -7,7 +7,7 @@ import autograder
 import solutions
 from autograder.course.settings import FILE, Limits
 from autograder.errors import CourseError, NotGradedError
-from autograder.sandbox.launch import Launcher, scratch_folder
+from autograder.sandbox.launch import Launcher, UnavailableError, scratch_folder
 from autograder.sandbox.remote import Program, RemoteCode
 
 PROBE = """
@@ -37,7 +37,7 @@ def forbidden(bait: Path, private: list[Path]) -> dict[str, str]:
 
 
 def prove(launcher: Launcher, private: list[Path]) -> None:
-    """Raise a CourseError unless the sandbox lets in what it should, and nothing else."""
+    """Raise an error unless the sandbox allows what it should, and nothing else."""
     code = RemoteCode(launcher, Limits(), Program([PROBE], ["succeeds"]))
     with scratch_folder() as folder, contextlib.closing(code):
         (bait := Path(folder, "bait")).touch()
@@ -49,10 +49,7 @@ def prove(launcher: Launcher, private: list[Path]) -> None:
                 what for attempt, what in forbidden(bait, private).items() if succeeds(attempt)
             ]
         except (ValueError, NotGradedError) as cause:
-            raise CourseError(
-                f"Grading stopped, because a trial of the sandbox failed: {cause} Check the limits "
-                f"in {FILE}."
-            ) from None
+            raise UnavailableError(f"A trial of the sandbox would not run ({cause}).") from None
     if leaks:
         raise CourseError(
             f"Grading stopped, because the sandbox leaks on this machine. In a trial, code inside "

@@ -65,7 +65,7 @@ class Wasm:
         # The server finds its cache and temporary folder by these. Its guests see none of them.
         environment = dict(os.environ) | environment
         pipe = subprocess.PIPE
-        self.server = subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe)
+        self.server = subprocess.Popen(command, env=environment, cwd="/", stdin=pipe, stdout=pipe)
         assert self.server.stdin and self.server.stdout
         self.inward, self.outward = self.server.stdin, self.server.stdout
         greeting = (frames.receive(self.outward) or b"its process ended").decode()
@@ -83,7 +83,7 @@ class Wasm:
             try:
                 requests.send(json.dumps(scratch).encode())
                 if (greeting := replies.readline()) != READY:
-                    reason = greeting.decode().strip() or "its process ended"
+                    reason = greeting.decode().strip() or "its process ended, or memory_mb is tiny"
                     raise UnavailableError.of("WebAssembly", reason)
                 yield Guest(self.process, requests, replies, Path(scratch))
             finally:
