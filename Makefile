@@ -41,3 +41,12 @@ test: .venv/installed
 
 clean:
 	rm -rf _build
+
+.PHONY: test-wasm test-windows
+
+test-wasm: .venv/installed
+	"$(BIN)/python" -m pip install --quiet --editable ".[wasm]"
+	"$(BIN)/pytest" --numprocesses=auto --maxprocesses=4 --dist=loadfile -m wasm
+
+test-windows: .venv/installed
+	tests/platforms/wine.sh "$(BIN)/python"
