@@ -50,7 +50,9 @@ def update(args: argparse.Namespace) -> None:
         "Give students the new files in release/, and grade again to bring the scores up to date."
     )
     if updated.late_additions:
-        print(f"Work that is in already does not answer {', '.join(updated.late_additions)}.")
+        added = ", ".join(updated.late_additions)
+        print("Work that is in already will score 0 on what was added, unless it is marked by hand")
+        print(f"or handed in again: {added}")
 
 
 def results_folder(args: argparse.Namespace) -> Path:
@@ -64,7 +66,8 @@ def grade(args: argparse.Namespace) -> None:
     from autograder.lms.grade import Request, grade
 
     out = results_folder(args)
-    request = Request(args.assignment, args.download, out, args.sheet, args.column, args.overwrite)
+    options = args.sheet, args.column, args.overwrite, args.groups
+    request = Request(args.assignment, args.download, out, *options)
     outcome = grade(Path(), request)
     print(outcome.summary())
     print(f"\nWrote {request.filled_sheet}, {out / 'feedback.zip'} and {out / 'report.html'}")
@@ -155,6 +158,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--overwrite", action="store_true", help="replace grades that came from elsewhere"
     )
+    command.add_argument("--groups", type=Path, metavar="FILE", help="Canvas's CSV of a group set")
     command.set_defaults(run=grade)
 
     command = commands.add_parser("mark", help="write a page to mark on, or take its marks back")
