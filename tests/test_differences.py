@@ -71,7 +71,7 @@ def test_code_that_may_overflow_an_integer_is_doubted(code):
         ("RuntimeError: can't start new thread", True),
         ("OverflowError: Python int too large to convert to C long", True),
         ("ValueError: high is out of bounds for int32", True),
-        ("TypeError: reshape() got an unexpected keyword argument 'newshape'", True),
+        ("ValueError: array is too big; it is larger than the maximum possible size", True),
         ("OverflowError: math range error", False),
         ("UFuncTypeError: Cannot cast output from dtype('float64') to dtype('int32')", False),
         ("ValueError: operands could not be broadcast together with shapes (2,) (3,)", False),

@@ -15,10 +15,10 @@ PLAIN_ERRORS = """
     NameError NotImplementedError OverflowError RecursionError StopIteration SystemExit TypeError
     UFuncTypeError UnboundLocalError ValueError ZeroDivisionError
 """
-# So is a plain one, if it speaks of the size of an integer or of another version of a library.
+# So is a plain one, if it speaks of the size of an integer, or of something that is missing.
 TELLTALE = re.compile(
     r"for u?int32|int64.*int32|C s?size_t|C (unsigned )?(long|int)|index-sized|too big|"
-    r"dimension exceeded|keyword argument|removed|no longer|deprecated|not (available|supported on)"
+    r"dimension exceeded|not (available|supported on)"
 )
 
 # Code is suspect if it has a word from each half of a pair.
