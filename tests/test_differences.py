@@ -1,7 +1,7 @@
 """Where WebAssembly differs from native Python, an answer keeps its mark or is held."""
 
 import shutil
-from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from answers import corpus
@@ -45,7 +45,8 @@ CLASS = {
 
 
 def reviewed(source, outcome):
-    return Differences({"f": parse(0, source, set())}, Path(), set()).reviewed("f", outcome)
+    imports = SimpleNamespace(files_run=set())
+    return Differences({"f": parse(0, source, set())}, imports, []).reviewed("f", outcome)
 
 
 @pytest.mark.parametrize(
@@ -83,10 +84,12 @@ def test_an_error_is_doubted_unless_it_is_a_plain_one(error, is_doubted):
 
 
 def test_an_own_file_counts_from_when_it_is_imported(tmp_path):
-    (tmp_path / "mine.py").write_text(FALLS_BACK)
-    differences = Differences({"f": []}, tmp_path, files_run := set())
+    for name in ("mine.py", "cost_checks.py"):
+        (tmp_path / name).write_text(FALLS_BACK)
+    imports = SimpleNamespace(folder=tmp_path, files_run={"cost_checks.py"})
+    differences = Differences({"f": []}, imports, ["cost_checks.py"])
     assert differences.reviewed("f", Outcome(value=1)) == Outcome(value=1)
-    files_run.add("mine.py")
+    imports.files_run.add("mine.py")
     outcome = differences.reviewed("f", Outcome(value=1))
     assert outcome.error and "floating-point errors" in outcome.doubt
 

@@ -28,7 +28,8 @@ def hand_in_the_corpus(course, assignment):
 
 def findings(course, confine, assignment, students):
     configure(course, confine=confine)
-    run("nbgrader", "autograde", assignment, cwd=course, check=False)
+    done = run("nbgrader", "autograde", assignment, cwd=course, check=False)
+    assert f"{len(students)} of {len(students)} done" in done.stderr
     results = {student: result(course, student, assignment) for student in students}
     return {
         (student, report["name"]): {

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from autograder.checker.calls import Outcome
+from autograder.sandbox.imports import Imports
 from autograder.sandbox.statements import Statement
 
 # What a mistake raises anywhere. Any other error, such as for want of a thread, is in doubt.
@@ -82,12 +83,15 @@ def vocabulary_of(file: Path) -> set[str]:
 class Differences:
     """Knows the code behind each answer, and so whether to trust what a call of it gave."""
 
-    def __init__(self, behind: dict[str, list[Statement]], folder: Path, run: set[str]) -> None:
+    def __init__(
+        self, behind: dict[str, list[Statement]], imports: Imports, support: Iterable[str]
+    ) -> None:
         self.words = {name: vocabulary(s.node for s in behind[name]) for name in behind}
-        self.folder, self.files_run = folder, run  # a call may import more of the student's files
+        self.imports, self.support = imports, set(support)
 
     def reviewed(self, name: str, outcome: Outcome) -> Outcome:
-        words = self.words[name].union(*(vocabulary_of(self.folder / f) for f in self.files_run))
+        own = self.imports.files_run - self.support  # any call may import more of them
+        words = self.words[name].union(*(vocabulary_of(self.imports.folder / file) for file in own))
         if has_a_pair(words, WATCHES_FOR_ERRORS):
             # It could pass here and fail natively, and a doubt holds only an answer that fails.
             return Outcome(error=f"It cannot be judged here, because {NO_ERRORS}", doubt=NO_ERRORS)

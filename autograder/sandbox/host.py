@@ -132,7 +132,7 @@ class Host:
         definitions = self.run_all(dependencies.to_run(answers, scratch), answers)
         self.imports.loading = False
         if IN_WEBASSEMBLY:
-            self.differences = Differences(behind, self.imports.folder, self.imports.files_run)
+            self.differences = Differences(behind, self.imports, support)
         self.doubts = {n: self.unloaded(n, behind[n], statements, answers) for n in answers}
         faulty = (s for s in statements if s.fault and not s.text.startswith("get_ipython"))
         faults = [(f"The code at `{s.opening}` {s.fault}.", s.lacks_a_name) for s in faulty]
