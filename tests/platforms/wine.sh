@@ -7,10 +7,11 @@ cd "$(dirname "$0")/../.."
 here=$PWD/_build/wine
 mkdir -p "$here"
 
-if ! command -v wine >/dev/null || ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
+if ! hash wine gcc x86_64-w64-mingw32-gcc 2>/dev/null; then
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -qq
-  $as_root apt-get install -y -qq --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32
+  $as_root apt-get install -y -qq --no-install-recommends \
+    wine wine64 gcc libc6-dev gcc-mingw-w64-x86-64-win32
 fi
 if ! command -v micromamba >/dev/null; then
   echo "Install micromamba, which fetches Python for Windows from conda-forge." >&2
@@ -24,7 +25,7 @@ export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree=;mshtml="
 export WINEPATH="Z:$here/python;Z:$here/python/Library/bin"
 
 # Under Wine, Python starts only if its output goes to a pipe or a terminal.
-windows() { wine "$@" </dev/null 2>&1 | cat; }
+windows() { LD_PRELOAD=$here/private_maps.so wine "$@" </dev/null 2>&1 | cat; }
 venv_python() { windows "$here/venv/Scripts/python.exe" "$@"; }
 
 if [ ! -e "$here/prefix.done" ]; then
@@ -40,6 +41,21 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
 C
   touch "$here/prefix.done"
 fi
+
+# Asked for a private copy of a file, Wine 8 maps the file itself. wasmtime then cannot load what it
+# has compiled, and every process compiles again. This gives the copy, as Windows does.
+gcc -shared -fPIC -x c - -o "$here/private_maps.so" <<'C'
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+void *mmap(void *at, size_t size, int rights, int flags, int file, off_t offset) {
+  if (flags & MAP_SHARED && rights & PROT_EXEC && (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    flags ^= MAP_SHARED | MAP_PRIVATE;
+  return (void *)syscall(SYS_mmap, at, size, (long)rights, (long)flags, (long)file, offset);
+}
+void *mmap64(void *, size_t, int, int, int, off_t) __attribute__((alias("mmap")));
+C
 
 rm -rf "$here"/wheels/backprop_course-*
 "$python" -m pip wheel --quiet --no-deps --wheel-dir "$here/wheels" .
