@@ -88,6 +88,7 @@ def mark(course):
     page = (course / "results/cost/marking.html").read_text(encoding="utf-8")
     items = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["items"]
     given = {"score": 2, "maximum": 2, "comment": ESSAY, "marker": "Zoë", "time": "2027-03-05"}
+    given["browser"] = "sample"
     marks = [{name: item[name] for name in ("id", "work", "before")} | given for item in items]
     saved = json.dumps({"format": 1, "assignment": "cost", "marks": marks}, ensure_ascii=False)
     (course / "marks.json").write_text(saved, encoding="utf-8")
