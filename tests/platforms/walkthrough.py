@@ -61,15 +61,19 @@ def autograde(course):
     expect_scores(course, "cost", {"pries": "10.0"})
     edit_settings(course, "confine = false", "confine = true")
 
-    loops = "def unroll(thetas):\n    while True: pass"
     submit(course, "right", "training", solved(course, "training"))
     run(course, "nbgrader", "autograde", "training")
     expect_scores(course, "training", {"right": "10.0"})
-    submit(course, "loops", "training", solved(course, "training", unroll=loops))
-    # In WebAssembly, an answer that runs out of time is held.
-    run(course, "nbgrader", "autograde", "training", status=int(sys.platform != "linux"))
-    result = (course / "autograded/loops/training/result.json").read_text(encoding="utf-8")
-    assert "unroll was stopped, because it ran for more than" in result
+
+
+def stop_a_loop(course):
+    edit_settings(course, "seconds = 10", "seconds = 1")
+    loops = solved(course, "cost", sigmoid=SIGMOID.format("while True: pass"))
+    submit(course, "loops", "cost", loops)
+    is_held = sys.platform != "linux"  # as running out of time is, in WebAssembly
+    run(course, "nbgrader", "autograde", "cost", "--student", "loops", status=int(is_held))
+    result = (course / "autograded/loops/cost/result.json").read_text(encoding="utf-8")
+    assert "sigmoid was stopped" in result
 
 
 def grade(course):
@@ -112,6 +116,7 @@ def main(home):
     run(course, "backprop", "update")
     run(course, "nbgrader", "autograde", "cost", "--student", "right")
     expect_scores(course, "cost", {"right": "12.0"})
+    stop_a_loop(course)
     print(f"All passed, on {sys.platform} with Python {sys.version.split()[0]}.")
 
 

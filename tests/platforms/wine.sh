@@ -80,5 +80,7 @@ fi
 
 venv_python -m pip install --quiet --no-index --no-deps --force-reinstall "Z:$ours"
 venv_python tests/platforms/walkthrough.py
-# The shared fixtures fork, which Windows cannot. These tests use none of them.
-venv_python -P -m pytest --quiet --noconftest -p no:cacheprovider -m wasm tests/test_confinement.py
+# The shared fixtures fork, which Windows cannot. These tests use none of them. Wine 8 cannot
+# read another process's CPU time, so that limit is not tested, and the clock stops a loop.
+venv_python -P -m pytest --quiet --noconftest -p no:cacheprovider -m wasm -k "not time-wasm" \
+  tests/test_confinement.py
