@@ -26,6 +26,7 @@ from autograder.checker.calls import UNWRITTEN, call_in, identical, unparsed
 from autograder.checker.codec import decode, encode
 from autograder.checker.diagnosis import Question, diagnose_in
 from autograder.checker.suite import Suite
+from autograder.sandbox.differences import Differences
 from autograder.sandbox.doubts import doubt_about
 from autograder.sandbox.imports import Absent, Imports, summary
 from autograder.sandbox.statements import (
@@ -41,6 +42,7 @@ from autograder.sandbox.statements import (
 
 LARGE = 1000  # entries in an array that is not worth sending back to the grader
 READY = b"ready\n"
+IN_WEBASSEMBLY = sys.platform == "wasi"
 
 
 class NoShell:
@@ -135,6 +137,8 @@ class Host:
         self.send("work", {name: work_digest(behind[name] + stars, own) for name in answers})
         definitions = self.run_all(dependencies.to_run(answers, scratch), answers)
         self.imports.loading = False
+        if IN_WEBASSEMBLY:
+            self.differences = Differences(behind, self.imports, support)
         self.doubts = {n: self.unloaded(n, behind[n], statements, answers) for n in answers}
         self.syntax_errors = {
             name: s.syntax_error for s in statements if s.syntax_error for name in s.defines
@@ -192,6 +196,8 @@ class Host:
         if outcome.raised in UNWRITTEN and name in self.syntax_errors:
             outcome = unparsed(self.syntax_errors[name])
         outcome.doubt = self.imports.lacked or self.doubts[name] or outcome.doubt
+        if IN_WEBASSEMBLY:
+            outcome = self.differences.reviewed(name, outcome)
         self.send("outcome", outcome)
 
     def diagnose(self, suite: Suite, question: Question, helpers: list[str]) -> None:
@@ -219,16 +225,20 @@ class Host:
 
 def serve(requests: int, replies: int) -> None:
     """Answer the grader on these file descriptors, in the current folder, until it hangs up."""
-    host = Host(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
+    serve_on(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+
+
+def serve_on(requests: BinaryIO, replies: BinaryIO) -> None:
     sys.stdin = io.StringIO()
     sys.dont_write_bytecode = True
     scratch = str(Path.cwd())
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], scratch), MPLBACKEND="Agg")
-    os.write(replies, READY)
-    host.serve()
+    replies.write(READY)
+    replies.flush()
+    Host(requests, replies).serve()
 
 
 def end_with(parent: int) -> None:
