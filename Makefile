@@ -4,7 +4,7 @@ SAMPLE := _build/sample-course
 
 PYTEST := "$(BIN)/pytest" --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: all book sample quick test clean
+.PHONY: all book sample quick test firefox clean
 
 all: book sample
 	@echo
@@ -38,6 +38,10 @@ test: .venv/installed
 	@if command -v npx >/dev/null; then npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings; \
 	else echo "The JavaScript lint was skipped, because npm is not installed."; fi
 	$(PYTEST)
+
+# Needs Firefox, so it is no part of `make test`.
+firefox: book
+	BOOK_HTML=_build/html "$(BIN)/pytest" tests/in_firefox.py
 
 clean:
 	rm -rf _build

@@ -15,21 +15,28 @@ latex:
   use_jupyterbook_latex: false
 
 sphinx:
-  # Without githubpages' .nojekyll file, GitHub Pages hides the _static folder.
-  extra_extensions: [sphinx.ext.githubpages, sphinxcontrib.katex]
   local_extensions:
     autograder.book.extension: .
-  recursive_update: true
   config:
-    html_context: {default_mode: auto}
-    html_math_renderer: katex
+    # In place of Jupyter Book's list, most of which serves its own theme.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_external_toc
+      - sphinx_multitoc_numbering
+      - sphinx_design
+      - sphinx_comments # unused, but Jupyter Book always passes it a setting
+      - sphinx.ext.githubpages # without its .nojekyll file, GitHub Pages hides _static
+      - sphinxcontrib.katex
+      - autograder.book.extension
+    # The design is chapters/_templates/layout.html and chapters/_static/styles.
+    html_theme: basic
+    html_theme_options: {}
     html_static_path: [chapters/_static]
-    html_css_files: [book.css, live.css, explore.css]
-    html_theme_options:
-      # With the default value, the chapter menu does not open on a phone.
-      navbar_persistent: []
-      back_to_top_button: false
     templates_path: [chapters/_templates]
+    html_math_renderer: katex
+    html_permalinks_icon: "#"
+    html_use_index: false
     nb_eval_name_regex: ".+"
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true

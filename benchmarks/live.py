@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import gzip
 import http.server
 import shutil
 import statistics
@@ -24,23 +23,24 @@ TIME_RUN = """async (button) => {
     return performance.now() - start;
 }"""
 
-served: list[Path] = []
+sent: list[int] = []  # the bytes of each response
 
 
 class Recorder(Handler):
-    def log_error(self, *args: Any) -> None:
-        """Say nothing of the browser's own request for a favicon."""
+    def log_message(self, *args: Any) -> None:
+        pass
 
-    def log_request(self, *args: Any) -> None:
-        served.append(Path(self.translate_path(self.path)))
+    def send_header(self, keyword: str, value: str) -> None:
+        if keyword == "Content-Length":
+            sent.append(int(value))
+        super().send_header(keyword, value)
 
 
 def megabytes() -> str:
-    """Total the files served since the last call, as they are and as gzip would send them."""
-    files = [path.read_bytes() for path in served if path.is_file()]
-    served.clear()
-    raw, packed = sum(map(len, files)), sum(len(gzip.compress(file, 6)) for file in files)
-    return f"{raw / 1e6:5.2f} /{packed / 1e6:5.2f}"
+    """Total what `backprop book --serve` has sent since the last call."""
+    total = sum(sent)
+    sent.clear()
+    return f"{total / 1e6:9.2f} MB"
 
 
 def milliseconds(button: Locator) -> float:
@@ -71,8 +71,8 @@ def main() -> None:
     handler = functools.partial(Recorder, directory=str(site))
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    print(f"{'':22} MB, raw / gzip               First   Later Runs")
-    print(f"{'Chapter':22} to read       to run           Run    median   slowest  over 200 ms")
+    print(f"{'':52}First   Later Runs")
+    print(f"{'Chapter':22}     to read        to run       Run    median   slowest  over 200 ms")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]

@@ -1,17 +1,20 @@
 """The built book, in a real browser."""
 
 import functools
-import http.server
 import re
+import sys
 from urllib.parse import unquote, urldefrag, urljoin
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from commands import run
 from conftest import serving
 from content import ASSIGNMENTS
+from reader import button, downloaded, serious_findings
 
 from autograder.authoring.assignment import our_mistakes
+from autograder.book.build import Handler
 from autograder.sources import CHAPTERS, sections
 
 PAGES = sorted(
@@ -27,7 +30,7 @@ def soup(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
+class QuietHandler(Handler):
     def log_message(self, *args):
         pass
 
@@ -54,56 +57,97 @@ def page(browser, served):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     yield page
     page.close()
-    assert [fault for fault in faults if "favicon" not in fault] == []
+    assert faults == []
+
+
+WEIGHT = """() => ["navigation", "resource"].flatMap((kind) => performance.getEntriesByType(kind))
+    .reduce((sum, entry) => sum + entry.encodedBodySize, 0)"""
+CLIPPED = "all => all.filter(e => e.scrollWidth > e.clientWidth + 2).map(e => e.innerText)"
+# A formula's pieces each sit on one line, so a second line starts further left than one ended.
+BROKEN = """all => all.filter((formula) => [...formula.children].some((piece) =>
+    piece.previousSibling?.matches(".base") && piece.matches(".base")
+    && piece.offsetLeft < piece.previousSibling.offsetLeft)).map((e) => e.innerText)"""
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_renders_its_math_and_fits_a_phone(page, served, name):
+def test_a_page_renders_its_math_and_fits_a_phone_a_desktop_and_paper(page, served, name):
     page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
     page.goto(f"{served}chapters/{name}", wait_until="networkidle")
     assert page.locator(".math:not(:has(.katex)), .katex-error").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     prose = page.locator("article").inner_text()
     assert not re.search(r"\$\S|\{eval\}|\\frac|np\.float64\(", prose)
+    strays = "all => all.map(e => e.nextSibling?.data).filter(text => /^[.,;:)]/.test(text))"
+    assert page.eval_on_selector_all("span.math", strays) == []
+    if name in ("mistakes.html", "notation.html", "glossary.html"):  # test_live*.py audit the rest
+        assert serious_findings(page) == []
+
+    page.set_viewport_size({"width": 1280, "height": 900})
+    # The whole cost function is the one formula that is wider than the text.
+    allowed = name == "02-cost.html"
+    assert len(page.eval_on_selector_all("div.math .katex-html", BROKEN)) <= allowed
+    if name in NUMBERED:
+        assert page.evaluate(WEIGHT) < 700_000
+        prints_whole_and_light(page)
 
 
-def test_the_menu_opens_on_a_phone(page, served):
+def prints_whole_and_light(page):
+    page.set_viewport_size({"width": 720, "height": 1000})  # A4, less its margins
+    page.emulate_media(media="print", color_scheme="dark")
+    assert not page.locator("#contents").is_visible()
+    assert page.locator("article button:visible").count() == 0
+    wide = "article :is(pre, div.math .formula-box, .table-box)"
+    assert page.eval_on_selector_all(wide, CLIPPED) == []
+    for folded in (".quiz .why p", "details.sd-dropdown p"):
+        assert page.locator(folded).first.evaluate("p => p.checkVisibility()")
+    styles = "all => all.map(e => getComputedStyle(e)).map(s => `${s.colorScheme} ${s.filter}`)"
+    assert set(page.eval_on_selector_all("article :is(img, svg, pre)", styles)) == {"light none"}
+
+
+def test_the_menu_opens_and_closes_on_a_phone(page, served):
     page.set_viewport_size(PHONE)
     page.goto(f"{served}chapters/01-network.html")
-    page.locator(".primary-toggle:visible").first.click()
-    page.locator("dialog[open] a", has_text="Backpropagation").filter(has_text="4.").click()
+    menu = page.locator("#contents")
+    button(page, "Contents").click()
+    menu.get_by_role("link", name="1.2 Layers").click()
+    assert not menu.is_visible()
+    button(page, "Contents").click()
+    menu.get_by_role("link", name="4 Backpropagation").click()
     page.wait_for_url("**/04-backpropagation.html")
 
 
-@pytest.mark.parametrize(("term", "chapter"), [("delta", "04"), ("log1p", "08"), ("L-BFGS", "06")])
-def test_search(page, served, term, chapter):
-    page.goto(f"{served}search.html?q={term}")
-    page.get_by_text("Search finished").wait_for()
-    assert page.locator(f"#search-results a[href^='chapters/{chapter}']").count() > 0
+def test_a_search_has_an_address(page, served):
+    page.goto(f"{served}search.html?q=log1p")
+    page.locator("#search li a[href*='/chapters/08']").first.wait_for()
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_notebook_downloads(page, served, assignment):
     page.goto(f"{served}chapters/exercises/{assignment}.html")
-    saved = {}
-    for name in (f"{assignment}.ipynb", f"{assignment}_checks.py"):
-        with page.expect_download() as download:
-            page.get_by_role("link", name=name, exact=True).first.click()
-        saved[name] = download.value.path()
-    nbformat.validate(nbformat.read(saved[f"{assignment}.ipynb"], 4))
-    assert "check = Check(" in saved[f"{assignment}_checks.py"].read_text(encoding="utf-8")
+    notebook = downloaded(page, "Download my notebook")
+    checks = downloaded(page, f"Download {assignment}_checks.py")
+    assert notebook.suggested_filename == f"{assignment}.ipynb"
+    assert checks.suggested_filename == f"{assignment}_checks.py"
+    nbformat.validate(nbformat.read(notebook.path(), 4))
+    assert "check = Check(" in checks.path().read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", NUMBERED)
-def test_a_chapter_prints_whole(page, served, name):
-    page.set_viewport_size({"width": 720, "height": 1000})  # A4, less its margins
-    page.emulate_media(media="print")
-    page.goto(f"{served}chapters/{name}", wait_until="networkidle")
-    assert not page.locator(".bd-sidebar-primary").is_visible()
-    assert page.locator("article button:visible").count() == 0
-    clipped = "all => all.filter(e => e.scrollWidth > e.clientWidth + 2).map(e => e.innerText)"
-    assert page.eval_on_selector_all("article :is(pre, div.math, table)", clipped) == []
-    assert page.locator(".quiz details p").first.evaluate("p => p.checkVisibility()")
+def test_a_chapters_notebook_runs_alone_and_prints_what_the_page_shows(site, name, tmp_path):
+    built = soup(site / "chapters" / name)
+    notebook = nbformat.read(site / "chapters" / built.select_one(".kicker a")["href"], 4)
+    nbformat.validate(notebook)
+    code, text = (
+        "\n".join(cell.source for cell in notebook.cells if cell.cell_type == kind)
+        for kind in ("code", "markdown")
+    )
+    assert not re.search(r"\{\w+\}`|```\{|\]\(#|\.md\)|^\(.+\)=$|\$\$ \(", text, re.MULTILINE)
+    assert text.count("attachment:") == len(built.select("article img"))
+    (tmp_path / "cells.py").write_text(code, encoding="utf-8")
+    printed = run(sys.executable, "-I", "-X", "utf8", "cells.py", cwd=tmp_path).stdout
+    shown = built.select(".cell_input + .cell_output .stream pre")
+    assert printed.split() == "".join(block.text for block in shown).split()
 
 
 def test_no_internal_link_is_broken(site):
@@ -137,3 +181,15 @@ def test_a_chapter_has_its_parts(site, name):
     assert article.select("img")
     for image in article.select("img"):
         assert len(image["alt"].split()) >= 8
+
+
+def test_nearly_every_mistake_shows_its_difference(site):
+    mistakes = soup(site / "chapters/mistakes.html").select("section:has(> h3)")
+    # These two show only over several calls, or in the arguments.
+    assert {m["id"] for m in mistakes if not m.select(".example")} <= {
+        "mutates-input",
+        "seed-ignored",
+    }
+    for example in (mistake.select_one(".example") for mistake in mistakes):
+        if example and example.select(".wrong .values"):
+            assert example.select("mark"), example.parent["id"]

@@ -76,8 +76,8 @@ def test_from_a_wheel(repository, tmp_path):
 
     assert page("06-training.html").article.img and page("mistakes.html").find(id="sum-for-mean")
     assert page("index.html").article.h1.text.startswith("Nets *&* {more}")
-    menu = page("index.html").select_one(".bd-sidebar-primary").text
-    assert "Nets *&* {more}" in menu and "Mean squared error" in menu
+    assert page("index.html").select_one(".home").text == "Nets *&* {more}"
+    assert "Mean squared error" in page("index.html").find(id="contents").text
     assert page("exercises/cost.html").find(id="answer-forward")["data-points"] == "30"
     notebooks = {path.stem: path for path in course.glob("site/chapters/exercises/*.ipynb")}
     assert set(notebooks) == {*ASSIGNMENTS, "extra"} - {"softmax"}

@@ -1,6 +1,7 @@
 """What the build puts on the site for the live parts, and what it does when it cannot."""
 
 import os
+import re
 import sys
 import zipfile
 
@@ -8,20 +9,21 @@ import pytest
 from commands import SCRIPTS, run
 from conftest import ROOT
 
-from autograder.book import live
+from autograder.book import assets
 
 
 def test_the_browser_is_sent_worked_code_and_data_only(site):
     with zipfile.ZipFile(site / "_static" / "live" / "course.zip") as archive:
         tops = {name.partition("/")[0] for name in archive.namelist()}
-    assert tops == {"in_browser.py", "worked", "data"}
+    assert tops == {"in_browser.py", "scipy", "worked", "data"}
     assert (site / ".nojekyll").exists()
 
 
 @pytest.mark.slow
 def test_a_build_that_can_fetch_nothing_points_at_the_cdn(tmp_path):
     (tmp_path / "conf.py").write_text(
-        'extensions = ["sphinxcontrib.katex", "autograder.book.extension"]'
+        'extensions = ["sphinxcontrib.katex", "autograder.book.extension"]\n'
+        f'html_theme, templates_path = "basic", [{str(ROOT / "chapters/_templates")!r}]'
     )
     (tmp_path / "index.rst").write_text("A book\n======\n")
     bare = {"PATH": SCRIPTS, "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
@@ -29,7 +31,8 @@ def test_a_build_that_can_fetch_nothing_points_at_the_cdn(tmp_path):
     out = tmp_path / "html"
     (out / "chapters" / "exercises").mkdir(parents=True)  # where the notebooks go
     said = run(sys.executable, "-m", "sphinx", "-W", tmp_path, out, cwd=ROOT, env=bare).stdout
-    assets = (out / "_static" / "live" / "assets.js").read_text()
-    for name in [live.PYODIDE, live.EDITOR, *live.WHEELS.values()]:
+    page = (out / "index.html").read_text()
+    for name in [*assets.PACKAGES, *assets.WHEELS.values()]:
         assert f"{name} from a public CDN" in said
-        assert any(name in line and live.CDN in line for line in assets.split("\n"))
+        assert re.search(f'{assets.CDN}/[^"]*{re.escape(name)}', page)
+    assert assets.VENDOR not in page

@@ -20,8 +20,18 @@ class Part:
     line: int
 
 
+def without_demos(source: str) -> str:
+    """Blank out the blocks that are for the book alone, so that no cell's number changes."""
+    lines = source.split("\n")
+    for token in MarkdownIt().parse(source):
+        if token.map and token.level == 0 and token.info.strip() == "{demo}":
+            lines[slice(*token.map)] = [""] * (token.map[1] - token.map[0])
+    return "\n".join(lines)
+
+
 @cache
 def parts_of(source: str) -> list[Part]:
+    source = without_demos(source)
     lines, found, done = source.split("\n"), [], 0
     for token in MarkdownIt().parse(source):
         kind, _, argument = token.info.strip().partition(" ")

@@ -2,8 +2,10 @@
 
 import contextlib
 import functools
+import gzip
 import http.server
 import importlib.util
+import io
 import re
 import shutil
 import subprocess
@@ -23,6 +25,7 @@ from autograder.sources import BOOK, CHAPTERS
 
 JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
 BUILD_MARK = ".buildinfo"  # Sphinx leaves this in every site it builds
+COMPRESSED = {".html", ".css", ".js", ".svg", ".ipynb", ".py"}
 
 
 def adapt_to_course(book: Path, course: Path) -> None:
@@ -47,7 +50,7 @@ def adapt_to_course(book: Path, course: Path) -> None:
     if settings.title:
         config["title"] = title = " ".join(settings.title.split())
         as_text = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
-        replace_in(chapters / "index.md", r"\A# .*", lambda _: f"# {as_text}")
+        replace_in(chapters / "index.md", r"(?m)^# .*", lambda _: f"# {as_text}")
     config["sphinx"]["config"]["backprop_course"] = str(course.resolve())
     for name, content in (("_config.yml", config), ("_toc.yml", toc)):
         (book / name).write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
@@ -84,11 +87,30 @@ def build(out: Path, course: Path) -> Path:
     return out
 
 
+@functools.lru_cache(maxsize=256)
+def compressed(path: Path, modified: int) -> bytes:
+    return gzip.compress(path.read_bytes(), 6)
+
+
 class Handler(http.server.SimpleHTTPRequestHandler):
     # Browsers refuse modules of any other type, and Windows' registry often names another.
     extensions_map = dict.fromkeys([".js", ".mjs"], "text/javascript") | {
         ".wasm": "application/wasm"
     }
+
+    def send_head(self) -> Any:
+        """Compress text, as a static host would. Python's own files gain too little by it."""
+        path = Path(self.translate_path(self.path))
+        wanted = "gzip" in self.headers.get("Accept-Encoding", "")
+        if not (wanted and path.suffix in COMPRESSED and path.is_file()):
+            return super().send_head()
+        packed = compressed(path, path.stat().st_mtime_ns)
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(packed)))
+        self.end_headers()
+        return io.BytesIO(packed)
 
 
 def serve(site: Path, port: int) -> None:

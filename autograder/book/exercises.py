@@ -1,7 +1,5 @@
 """The directives of an exercise page, and the files that it offers for download."""
 
-import inspect
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +14,10 @@ from autograder.book.course import assignment_on, settings_of
 from autograder.book.preview import preview
 from autograder.book.quiz import html
 
-
-def uses_scipy(function: Callable[..., Any]) -> bool:
-    used = inspect.getclosurevars(function).globals.values()
-    modules = (getattr(inspect.getmodule(value), "__name__", "") for value in used)
-    return any(module.startswith("scipy") for module in modules)
+STAND_IN = (
+    "The page has no SciPy. Here, minimize is the L-BFGS of chapter 6, called in the same way. "
+    "Your notebook and the grader use SciPy’s own, so their last digits will differ."
+)
 
 
 class ExerciseDirective(SphinxDirective):
@@ -45,7 +42,6 @@ class Answer(ExerciseDirective):
         reference = self.assignment.references[name]
         text = f"{notebook.points_table(points)}\n\n```python\n{answers.stub(reference)}\n```"
         data = f'data-name="{name}" data-points="{sum(points.values()):g}"'
-        data += " data-needs-scipy" if uses_scipy(reference) else ""
         start = html(f'<div class="answer" id="answer-{name}" {data}>')
         return [start, self.markdown(text, "stub"), html("</div>")]
 
@@ -60,6 +56,16 @@ class Written(ExerciseDirective):
         return [self.markdown(question, "written")]
 
 
+class Demo(ExerciseDirective):
+    """The page's own version of the block of code above it, which only a notebook can run."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        code = "\n".join(self.content)
+        return [nodes.literal_block(code, code, language="python", classes=["demo", "runnable"])]
+
+
 class Downloads(ExerciseDirective):
     def run(self) -> list[nodes.Node]:
         assignment = self.assignment.name
@@ -72,14 +78,29 @@ class Downloads(ExerciseDirective):
 
 
 def annotate_code(app: Sphinx, tree: nodes.document) -> None:
-    """Stand in for the notebook's cells that a page cannot run: its plots and its progress."""
+    """Say what the page is to do with each of the notebook's cells."""
     if not (assignment := assignment_on(app.env.docname, app.config)):
         return
+    cells = [part.text for part in assignment.parts if part.kind == "python"]
     for block in list(tree.findall(nodes.literal_block)):
-        if "check.progress(" in block.astext():
+        code, place = block.astext().strip(), block.parent.index(block)
+        if code not in cells or "demo" in block["classes"]:
+            continue
+        if code == assignment.setup:
+            block["classes"].append("setup")
+            if "scipy.optimize" in code:
+                note = nodes.paragraph("", STAND_IN, classes=["note"])
+                block.parent.insert(place + 1, note)
+        elif "check.progress(" in code:
             block["classes"].append("notebook-progress")
-        elif "plt.show()" in block.astext():
-            block.parent.insert(block.parent.index(block) + 1, preview(assignment, block.astext()))
+        elif "plt.show()" in code:
+            after = block.parent[place + 1 : place + 2]
+            has_demo = any("demo" in node["classes"] for node in after)
+            block.parent.insert(place + 1 + has_demo, preview(assignment, code, has_demo))
+            if has_demo:
+                block.parent.remove(block)
+        else:
+            block["classes"].append("runnable")
 
 
 def write_downloads(app: Sphinx, page: str, *_: Any) -> None:

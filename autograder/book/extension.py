@@ -6,21 +6,11 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from autograder.book import exercises, live
+from autograder.book import assets, chapter_notebook, exercises, navigation, prose, search
 from autograder.book.course import EXERCISES
-from autograder.book.katex import use_local_katex
 from autograder.book.mistakes import MistakesPage
 from autograder.book.quiz import Quiz
 from autograder.sources import PACKAGE, sections
-
-
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Jupyter Book adds Thebe's scripts to every page. They are unused, and throw an error."""
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if "thebe" not in f"{script.filename} {script.attributes}".lower()
-    ]
 
 
 def note_imported_code(app: Sphinx, page: str, source: list[str]) -> None:
@@ -56,12 +46,16 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_directive("written", exercises.Written)
     app.add_directive("downloads", exercises.Downloads)
     app.add_directive("mistakes", MistakesPage)
-    app.connect("html-page-context", exercises.write_downloads)
-    app.connect("build-finished", live.publish)
-    app.connect("html-page-context", live.add_scripts)
-    app.connect("doctree-read", exercises.annotate_code)
-    app.connect("builder-inited", use_local_katex, priority=400)  # before sphinxcontrib.katex
+    app.add_directive("demo", exercises.Demo)
+    app.add_role("eval", prose.Quoted(), override=True)
+    app.connect("config-inited", assets.publish)
     app.connect("env-get-outdated", pages_with_old_hints)
     app.connect("source-read", note_imported_code)
-    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("doctree-read", exercises.annotate_code)
+    app.connect("doctree-resolved", prose.keep_punctuation_with_math)
+    app.connect("html-page-context", assets.tell_page)
+    app.connect("html-page-context", navigation.tell_page)
+    app.connect("html-page-context", exercises.write_downloads)
+    app.connect("html-page-context", chapter_notebook.write)
+    app.connect("build-finished", search.write_index)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

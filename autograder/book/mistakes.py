@@ -1,60 +1,37 @@
 """The {mistakes} directive: the Common mistakes page, from the data that the checker uses."""
 
 import math
-import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
 from autograder.authoring import suites
 from autograder.authoring.assignment import Assignment
+from autograder.book.contrast import Contrast, contrasts
 from autograder.book.course import assignment_on
-from autograder.checker.calls import Outcome
-from autograder.checker.evidence import evidence
-from autograder.checker.expectations import Blown, Close
-from autograder.checker.suite import MUTATES, Case, Suite
-from autograder.checker.trial import Miss
-from autograder.checker.values import Opaque, plain
+from autograder.checker.suite import MUTATES, Suite
 from autograder.course.settings import Settings
 from autograder.sources import sections
 
-LONGEST_EXAMPLE = 28  # lines
 
-
-def shortened(text: str) -> str:
-    """Six digits are enough to show a mistake."""
-    return re.sub(r"\d+\.\d{7,}", lambda number: f"{float(number[0]):.6g}", text)
-
-
-def examples(assignment: Assignment, suite: Suite, mistake: str) -> list[list[str]]:
-    """Write out the calls on which this mistake alone gives a known wrong result."""
-    reference, found = assignment.references[suite.name], []
-    for signature in suite.signatures:
-        for probe, wrong in signature.signs if signature.mistakes == [mistake] else []:
-            args = suite.probes[probe]
-            if isinstance(wrong, Close | Blown):
-                result = wrong.value if isinstance(wrong, Close) else Opaque("inf or NaN")
-                right, outcome = Close(plain(reference(*args)), 1e-2, 0), Outcome(result)
-                if right.flaw(outcome, args, lambda _: Outcome()):
-                    lines = evidence(suite, Miss(Case([], args, right), outcome, ""))
-                    text = "\n".join([f"{suite.name}, given", *lines[1:]])
-                    found.append(shortened(text).split("\n"))
-    return found
+def examples(mistake: str, seen_in: list[tuple[Assignment, Suite]]) -> Iterator[Contrast]:
+    for assignment, suite in seen_in:
+        for signature in suite.signatures:
+            for probe, sign in signature.signs if signature.mistakes == [mistake] else []:
+                yield from contrasts(assignment.references[suite.name], suite.probes[probe], sign)
 
 
 def entry(mistake: str, seen_in: list[tuple[Assignment, Suite]]) -> str:
     hint = seen_in[0][1].hints[mistake]
     names = ", ".join(f"[`{suite.name}`](exercises/{a.name}.md)" for a, suite in seen_in)
-    text = f"### {mistake}\n\n{hint.text}\n\n"
+    where = f"Recognised in {'every function' if mistake == MUTATES else names}."
     if hint.section:
-        text += f"Read [section {sections()[hint.section].number}](#{hint.section}). "
-    text += f"Recognised in {'every function' if mistake == MUTATES else names}.\n\n"
-    shown = min(
-        (lines for seen in seen_in for lines in examples(*seen, mistake)), key=len, default=[]
-    )
-    if 0 < len(shown) <= LONGEST_EXAMPLE:
-        text += "\n".join(["```text", *shown, "```\n\n"])
+        where = f"Read [section {sections()[hint.section].number}](#{hint.section}). {where}"
+    text = f"### {mistake}\n\n{hint.text}\n\n```{{container}} where\n{where}\n```\n\n"
+    if shown := min(examples(mistake, seen_in), key=Contrast.bulk, default=None):
+        text += f"```{{raw}} html\n{shown.html()}\n```\n\n"
     return text
 
 

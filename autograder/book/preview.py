@@ -1,6 +1,6 @@
 """Shows what an exercise's plot looks like with right answers.
 
-The written questions ask about these plots, and the browser's Python has no matplotlib.
+The written questions ask about these plots, so a reader who is stuck needs to see them too.
 """
 
 import base64
@@ -18,11 +18,12 @@ from autograder.authoring.assignment import Assignment
 from autograder.authoring.page import support_name
 from autograder.book.quiz import html
 
-SUMMARY = "This cell runs in the notebook. See what it shows when every answer is right."
+SUMMARY = "See what this shows when every answer is right"
+NOTEBOOK_ONLY = "This cell needs matplotlib, so it runs in the notebook. "
 ALT = "The plot that the cell above draws, as the text before it describes."
 
 
-def preview(assignment: Assignment, code: str) -> nodes.raw:
+def preview(assignment: Assignment, code: str, has_demo: bool) -> nodes.raw:
     import matplotlib.pyplot as plt  # here, because most rebuilds draw nothing
 
     support = ModuleType(support_name(assignment.name))
@@ -44,4 +45,5 @@ def preview(assignment: Assignment, code: str) -> nodes.raw:
     text = f"<pre>{escape(printed.getvalue())}</pre>" if printed.getvalue() else ""
     source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
     body = f'<div class="cell_output">{text}<img alt="{ALT}" src="{source}"></div>'
-    return html(f'<details class="preview"><summary>{SUMMARY}</summary>{body}</details>')
+    summary = SUMMARY if has_demo else NOTEBOOK_ONLY + SUMMARY
+    return html(f'<details class="preview"><summary>{summary}</summary>{body}</details>')

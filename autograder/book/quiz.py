@@ -1,4 +1,4 @@
-"""The {quiz} directive: a question whose options each unfold to an explanation."""
+"""The {quiz} directive: a question with options, which _static/site/quiz.js marks."""
 
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
@@ -21,14 +21,15 @@ class Quiz(SphinxDirective):
         options = quiz.pop()
         if not isinstance(options, nodes.bullet_list):
             raise self.error("A quiz must end with a bullet list of options.")
-        verdicts = []
+        verdicts, number = [], self.env.new_serialno("quiz")
         for option, *explanation in (item.children for item in options.children):
             verdict = VERDICTS.get(explanation[0].astext().split()[0]) if explanation else None
             if verdict is None:
                 raise self.error('Explain each option in a paragraph that opens "Right." or "No."')
             verdicts.append(verdict)
-            quiz += [html(f'<details class="{verdict}"><summary>'), *option.children]
-            quiz += [html("</summary>"), *explanation, html("</details>")]
+            radio = f'<input type="radio" name="quiz-{number}">'
+            quiz += [html(f'<div class="option {verdict}"><label>{radio}<span>'), *option.children]
+            quiz += [html('</span></label><div class="why">'), *explanation, html("</div></div>")]
         if "right" not in verdicts:
             raise self.error("A quiz needs a right option.")
         return [quiz]

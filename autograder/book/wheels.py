@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-# The Python inside the Pyodide release that live.py names.
+# The Python inside the Pyodide release that assets.py names.
 TARGET = ["--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32", "--only-binary=:all:"]
 
 

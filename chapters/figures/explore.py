@@ -1,4 +1,4 @@
-"""What the explorable figures share. Each is a flip book, whose pages _static/explore.js turns.
+"""What the explorable figures share. Each is a flip book, turned by _static/site/explore.js.
 
 A layout is HTML with empty elements marked data-slot="name". A frame gives the HTML for each.
 """
@@ -23,7 +23,7 @@ def radio_buttons(name: str, choices: Choices) -> str:
             for option in options
         )
         groups.append(f'<div role="radiogroup" aria-label="{title}"><b>{title}</b>{labels}</div>')
-    return f'<div class="choices">{"".join(groups)}</div>'
+    return f'<div class="choices">{"".join(groups)}</div>' if groups else ""
 
 
 def slider(label: str, count: int, start: int, buttons: tuple[str, str]) -> str:
@@ -51,7 +51,8 @@ def flip_book(
     # With a frame filled in, the figure prints, and reads without scripts.
     filled = re.sub(r'data-slot="([\w-]+)">', lambda slot: slot[0] + first[slot[1]], layout)
     return HTML(
-        f'<div class="explorable" id="explore-{name}">{radio_buttons(name, choices)}{filled}'
+        f'<div class="explorable flip-book" id="explore-{name}">'
+        f"{radio_buttons(name, choices)}{filled}"
         f'<script type="application/json">{script}</script></div>'
     )
 

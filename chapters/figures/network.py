@@ -6,21 +6,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from figures.diagram import bias_unit, blank, column, link, note, unit
-from figures.style import BLUE, GREY, INK, PALE, RED, WIDTH
-from solutions.cost import forward, sigmoid
+from figures.style import BLUE, GREY, INK, RED, WIDTH
+from solutions.cost import forward
 from worked import tiny
-
-
-def sigmoid_curve() -> None:
-    z = np.linspace(-7, 7, 201)
-    _, ax = plt.subplots(figsize=(WIDTH, 2.7))
-    ax.hlines([0, 0.5, 1], -7, 7, color=PALE, linewidth=1, zorder=0)
-    ax.plot(z, sigmoid(z))
-    ax.plot(0, 0.5, "o", color=BLUE)
-    ax.text(-5, 0.08, "almost surely no", ha="center")
-    ax.text(0.4, 0.42, "undecided")
-    ax.text(5, 0.86, "almost surely yes", ha="center")
-    ax.set(xlabel="logit $z$", ylabel=r"activation $\sigma(z)$", yticks=[0, 0.5, 1], xlim=(-7, 7))
 
 
 def network_diagram() -> None:

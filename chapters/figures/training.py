@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from scipy.optimize import minimize
 
-from figures.style import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, WIDTH
+from figures.style import BLUE, GREEN, ORANGE, RED, WIDTH
 from solutions.cost import forward
 from solutions.stable import stable_cost
 from solutions.training import initial_weights, objective, train, unroll
@@ -18,23 +18,6 @@ Examples = tuple[np.ndarray, np.ndarray]
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 SIGNED = LinearSegmentedColormap.from_list("signed", [RED, "white", BLUE])
-
-
-def ravine() -> None:
-    """Draw gradient descent on J = (w₁² + 20 w₂²)/2 at three learning rates."""
-    curvature = np.array([1, 20])
-    w1, w2 = np.meshgrid(np.linspace(-11, 3, 80), np.linspace(-2.2, 2.2, 60))
-    levels = np.linspace(1, 13, 7) ** 2 / 2
-    _, axes = plt.subplots(3, figsize=(WIDTH, 4.8), sharex=True)
-    runs = [(0.02, "crawls"), (0.09, "zigzags"), (0.102, "diverges")]
-    for ax, (rate, verdict) in zip(axes, runs, strict=True):
-        path = np.array([-10, 1]) * (1 - rate * curvature) ** np.arange(16)[:, None]
-        ax.contour(w1, w2, (w1**2 + 20 * w2**2) / 2, levels, colors=PALE)
-        ax.plot(*path.T, "o-", color=BLUE, linewidth=1.2, markersize=3.5)
-        ax.plot(0, 0, "+", color=INK, markersize=10)
-        ax.set(title=rf"$\alpha$ = {rate} {verdict}", ylabel="$w_2$", yticks=[-2, 0, 2])
-    axes[-1].set_xlabel("$w_1$")
-    plt.show()
 
 
 class BudgetSpent(Exception):
@@ -110,23 +93,6 @@ class Fit:
 
 def sweep(examples: Examples, sizes: list[int], lams: list[float]) -> list[Fit]:
     return [Fit(lam, train(sizes, *examples, lam, seed=0)) for lam in lams]
-
-
-def lambda_curves(fits: list[Fit], chosen: Fit, training: Examples, validation: Examples) -> None:
-    lams = [fit.lam for fit in fits]
-    _, ax = plt.subplots()
-    ax.semilogx(lams, [fit.loss(validation) for fit in fits], "o-", color=RED, label="validation")
-    ax.semilogx(lams, [fit.loss(training) for fit in fits], "s--", color=BLUE, label="training")
-    lowest = chosen.loss(validation)
-    arrow = {"arrowstyle": "->", "color": INK, "shrinkB": 5}
-    ax.annotate(
-        "chosen", (chosen.lam, lowest), (chosen.lam, lowest + 0.22), ha="center", arrowprops=arrow
-    )
-    ax.text(lams[0], 0.62, "overfits", color=GREY)
-    ax.text(lams[-1], 0.2, "underfits", color=GREY, ha="right")
-    ax.set(xlabel=r"$\lambda$", ylabel="mean loss, without the penalty")
-    ax.legend(loc="upper center")
-    plt.show()
 
 
 def features(fit: Fit) -> None:

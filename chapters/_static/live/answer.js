@@ -1,92 +1,118 @@
 // One function of an exercise page: its editor, its check and its latest score.
-import { button, element, printout } from "./dom.js";
-import { Draft } from "./draft.js";
-import { replaceWithEditor } from "./editor.js";
+import { Cell } from "./cell.js";
 import { feedback } from "./feedback.js";
-import { Saved } from "./storage.js";
-import { Toolbar } from "./toolbar.js";
 
-const NEEDS_SCIPY =
-  "This function needs SciPy, which the page’s Python does not have. Write it here, then " +
-  "download your notebook and check it there.";
+const { element, Saved } = book;
 
-export class Answer {
-  output = element("div", { className: "live-output", ariaLive: "polite" });
-
-  constructor(node, assignment, earlier, onChange) {
-    Object.assign(this, { node, assignment, earlier, onChange });
-    this.name = node.dataset.name;
-    this.maximum = Number(node.dataset.points);
-    this.checkable = !("needsScipy" in node.dataset);
-    this.block = node.querySelector(".highlight-python");
-    this.stub = this.block.querySelector("pre").textContent.trimEnd();
-    this.draft = new Draft(assignment.name, this.name, this.stub, (text) => {
-      this.editor?.setValue(text);
+export class Answer extends Cell {
+  /** `all` is the list of the page's answers, which this one joins. */
+  constructor(wrapper, assignment, all, onChange) {
+    const { name, points } = wrapper.dataset;
+    const block = wrapper.querySelector(".highlight-python");
+    const node = element(
+      "div",
+      { className: "cell" },
+      element("div", { className: "title" }, name),
+    );
+    block.replaceWith(node);
+    node.append(block);
+    super({
+      node,
+      block,
+      names: [assignment.name, name],
+      label: name,
+      action: `Check ${name}`,
+      onChange,
     });
-    this.savedScore = new Saved(assignment.name, this.name, "score");
-    this.restoreScore(this.savedScore.read());
-    this.savedScore.watch((text) => {
-      this.restoreScore(text);
+    Object.assign(this, {
+      name,
+      assignment,
+      all,
+      onChange,
+      id: wrapper.id,
+      maximum: Number(points),
+    });
+    this.savedScore = new Saved(assignment.name, name, "score");
+    this.restoreScore();
+    this.savedScore.watch(() => {
+      this.restoreScore();
       onChange();
     });
   }
 
-  restoreScore(text) {
+  restoreScore() {
+    this.output.clear();
     try {
-      // Points alone cannot say whether an answer for practice has passed. Format 1 has no others.
-      const { points, code, passed = points >= this.maximum } = JSON.parse(text);
-      this.score = Number.isFinite(points) ? { points, code, passed } : undefined;
+      // Points alone cannot say whether an answer for practice has passed. Early scores have no more.
+      const { points, code, passed = points >= this.maximum, ...shown } = this.savedScore.parse();
+      this.score = Number.isFinite(points) && code.length ? { points, code, passed } : undefined;
+      this.output.print(shown.printed);
+      this.output.fail(shown.error);
+      this.output.node.append(...feedback(shown.report));
     } catch {
       this.score = undefined; // the next check makes a new one
     }
   }
 
-  /** Return the name and text of each answer that a check runs: the earlier ones, then this. */
+  /** Say whether the code may do more than define its function, and so affect other answers. */
+  get reachesOut() {
+    const other = new RegExp(`^(?![\\s#)]|$|def ${this.name}\\()|\\bglobal\\b`, "m");
+    return other.test(this.draft.text);
+  }
+
+  /**
+   * Return the name and text of each answer that a check runs. A notebook has one namespace,
+   * so a later answer counts too, if it is called or if it may redefine something.
+   */
   code() {
-    return [...this.earlier, this].map(({ name, draft }) => [name, draft.text]);
+    const used = new Set(this.all.slice(0, this.all.indexOf(this) + 1));
+    for (const later of this.all) if (later.reachesOut) used.add(later);
+    for (const { draft } of used) {
+      const code = draft.text.replace(/"""[\s\S]*?"""/g, "");
+      for (const other of this.all) if (RegExp(`\\b${other.name}\\b`).test(code)) used.add(other);
+    }
+    return this.all.filter((answer) => used.has(answer)).map((a) => [a.name, a.draft.text]);
   }
 
-  get editedSinceCheck() {
-    return JSON.stringify(this.score.code) !== JSON.stringify(this.code());
+  /** The latest score, unless the code has changed since. */
+  get current() {
+    return JSON.stringify(this.score?.code) === JSON.stringify(this.code())
+      ? this.score
+      : undefined;
   }
 
-  async open() {
-    const reset = button("Reset", () => this.reset());
-    const toolbar = new Toolbar(`Check ${this.name}`, this.check.bind(this), reset);
-    if (!this.checkable) toolbar.insteadSay(NEEDS_SCIPY);
-    this.editor = await replaceWithEditor(this.block, {
-      value: this.draft.text,
-      label: this.name,
-      toolbar,
-      onChange: (text) => {
-        if (text !== this.draft.text) this.draft.save(text);
-        this.output.classList.add("live-stale");
-        this.onChange();
-      },
-    });
-    const editor = this.editor.getWrapperElement();
-    const frame = element("div", { className: "live-frame" });
-    editor.replaceWith(frame);
-    frame.append(element("div", { className: "live-title" }, this.name), editor, toolbar.node);
-    frame.after(this.draft.warning, this.output);
-    this.editor.refresh();
+  refresh() {
+    this.node.classList.toggle("stale", !this.current && !this.checking);
+    this.node.classList.toggle("blank", !this.current && !this.checking && !this.draft.edited);
+    this.node.classList.toggle("passed", Boolean(this.current?.passed));
   }
 
   async check(python) {
     const code = this.code();
-    const result = await python("check", this.assignment, code);
-    this.output.replaceChildren(...printout(result), ...feedback(result.report));
-    this.score = { points: result.report?.points ?? 0, code, passed: !!result.report?.passed };
-    this.savedScore.write(JSON.stringify(this.score));
-    this.output.classList.toggle("live-stale", this.editedSinceCheck);
-    this.onChange();
+    this.checking = true;
+    this.refresh();
+    try {
+      const { report, error } = await this.show(python, "check", [
+        this.assignment,
+        code,
+        this.name,
+      ]);
+      this.output.node.append(...feedback(report));
+      this.score = { points: report?.points ?? 0, code, passed: Boolean(report?.passed) };
+      const { printed } = this.output;
+      this.savedScore.write(JSON.stringify({ ...this.score, printed, error, report }));
+    } finally {
+      this.checking = false;
+      this.onChange();
+    }
   }
 
-  reset() {
-    if (confirm(`Replace your ${this.name} with the empty one?`)) {
-      this.editor.setValue(this.stub);
-      this.output.replaceChildren();
-      this.onChange();
+  /** Check this answer, then any earlier one whose score only other answers have put in doubt. */
+  async run(python) {
+    await this.check(python);
+    for (const other of this.all.slice(0, this.all.indexOf(this))) {
+      const checked = other.score?.code.find(([name]) => name === other.name)?.[1];
+      if (!other.current && checked === other.draft.text) await other.check(python);
     }
   }
 }

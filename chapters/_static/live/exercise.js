@@ -1,75 +1,145 @@
-// Puts an exercise page together: answers, the written question, progress and the download.
+// Puts an exercise page together: answers, demonstrations, the written question and the files.
 import { Answer } from "./answer.js";
-import { button, element } from "./dom.js";
-import { downloadNotebook } from "./download.js";
-import { Draft, NOT_SAVED } from "./draft.js";
-import { KEYS } from "./editor.js";
-import { progressTable, total } from "./progress.js";
-import { fetched } from "./site.js";
-import { storageWorks } from "./storage.js";
+import { KEYS, namesFor } from "./cell.js";
+import { Draft, NOT_SAVED, storageWorks } from "./draft.js";
+import { downloadChecks, downloadNotebook, openNotebook } from "./notebook.js";
+import { scoreTable, total } from "./scores.js";
 import { Toolbar } from "./toolbar.js";
+import { Trial } from "./trial.js";
 
-const [notebookLink, checksLink] = document.querySelectorAll(".downloads a[download]");
-const name = notebookLink.getAttribute("href").replace(".ipynb", "");
+const { element, button } = book;
+const SCRATCH = `# Try anything here. It runs after all your answers, and is not graded.
+from worked.plot import plot
+
+z = np.linspace(-3, 3, 61)
+plot({"square": (z, z**2)}, x="z")`;
+
+async function textAt(link) {
+  const response = await fetch(link.href);
+  if (!response.ok) throw new Error(`${response.url} gave status ${response.status}`);
+  return response.text();
+}
+
+const links = [...document.querySelectorAll(".downloads a[download]")];
+const name = links[0].getAttribute("href").replace(".ipynb", "");
 // Fetched now, so that the reader can still take their work away if the server has gone.
-const notebook = await (await fetched(notebookLink.href)).text();
-const checks = await (await fetched(checksLink.href)).text();
+const [notebook, checks] = await Promise.all(links.map(textAt));
 const assignment = { name, notebook, checks };
 
 const answers = [];
-const drafts = [];
+const trials = [];
+const drafts = new Map();
 const summary = element("a", { href: "#live-progress" });
 const table = element("div");
+const panel = element("div", { id: "live-progress" }, table);
 
-function showProgress() {
+function refresh() {
+  for (const cell of [...answers, ...trials]) cell.refresh();
   summary.textContent = `You have ${total(answers)} points so far.`;
-  table.replaceChildren(progressTable(answers));
+  table.replaceChildren(scoreTable(answers));
+  book.recordProgress(answers.filter((answer) => answer.current?.passed).length, answers.length);
+}
+
+function addTrial(block, names, title) {
+  trials.push(new Trial({ block, names, title, assignment, answers, onChange: refresh }));
+  return trials.at(-1);
 }
 
 function addWrittenAnswer(question) {
-  const box = element("textarea", { oninput: () => draft.save(box.value) });
-  const draft = new Draft(name, "written", "", (text) => {
-    box.value = text;
+  const draft = new Draft([name, "written"], "");
+  const box = element("textarea", { value: draft.text, oninput: () => draft.save(box.value) });
+  draft.listeners.push((text) => {
+    if (box.value !== text) box.value = text;
   });
-  box.value = draft.text;
-  question.append(element("label", {}, "Your written answer", box), draft.warning);
-  drafts.push(draft);
+  const label = element("label", {}, "Your written answer", box);
+  question.append(label, draft.undoButton, draft.warning);
+  drafts.set("written", draft);
+}
+
+/** There is one notebook to download, and it always holds the reader's work. */
+function fileButtons() {
+  const status = element("p", { role: "status" });
+  const open = async (file) => {
+    if (file) status.textContent = await openNotebook(file, assignment, drafts, scratch.draft);
+    picker.value = "";
+  };
+  const picker = element("input", { type: "file", hidden: true });
+  picker.onchange = () => open(picker.files[0]);
+  const bar = element(
+    "div",
+    { className: "bar" },
+    button("Download my notebook", () => downloadNotebook(assignment, drafts, scratch.draft)),
+    button(`Download ${name}_checks.py`, () => downloadChecks(assignment)),
+    button("Open a notebook", () => picker.click()),
+    picker,
+  );
+  return { node: element("div", { className: "files" }, bar, status), open };
 }
 
 function addIntroduction() {
-  const text = `Write each function in its editor, and check it. NumPy is imported for you. ${KEYS} `;
-  const note = element("p", { className: "live-note" }, text);
-  if (storageWorks()) note.append("Your work is saved in this browser as you type. ", summary);
-  else note.append(element("strong", { className: "live-warning" }, NOT_SAVED), " ", summary);
-  document.querySelector(".downloads").before(note);
+  const files = fileButtons();
+  const saving = storageWorks()
+    ? "Your work is saved in this browser as you type."
+    : element("strong", { className: "warning" }, NOT_SAVED);
+  const elsewhere =
+    "To hand in, or to work in JupyterLab, VS Code or Colab, download your notebook, and keep the " +
+    "checks beside it. To carry on here, open it again, or drop it on this page.";
+  document
+    .querySelector(".downloads")
+    .replaceChildren(
+      element(
+        "p",
+        {},
+        `Write each function in its editor, and check it. ${KEYS} `,
+        saving,
+        " ",
+        summary,
+      ),
+      element("p", {}, elsewhere),
+      files.node,
+    );
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
+  addEventListener("drop", async (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    await files.open(event.dataTransfer.files[0]);
+    files.node.scrollIntoView({ block: "center" });
+  });
 }
 
 function addProgress() {
   const checkAll = async (python) => {
-    for (const answer of answers) if (answer.checkable) await answer.check(python);
+    for (const answer of answers) await answer.check(python);
   };
-  const download = button("Download my notebook", () => downloadNotebook(assignment, drafts));
-  const advice = element(
-    "p",
-    {},
-    "The notebook holds your functions and your written answer, ready to hand in. To run it, keep ",
-    checksLink.cloneNode(true),
-    " beside it.",
-  );
-  const bar = new Toolbar("Check all", checkAll, download).node;
-  const panel = element("div", { id: "live-progress" }, table, bar, advice);
+  panel.append(new Toolbar("Check all", checkAll).node, fileButtons().node);
   const place = document.querySelector(".notebook-progress");
   if (place) place.replaceWith(panel);
   else document.querySelector("article").append(panel);
 }
 
-for (const node of document.querySelectorAll(".answer")) {
-  const answer = new Answer(node, assignment, [...answers], showProgress);
-  answers.push(answer);
-  drafts.push(answer.draft);
+function addScratch() {
+  const block = element("div", {}, element("pre", {}, SCRATCH));
+  panel.after(block);
+  const trial = addTrial(block, [name, "scratch-cell"], "Scratch cell");
+  trial.node.id = "scratch";
+  return trial;
 }
+
+for (const node of document.querySelectorAll(".answer")) {
+  const answer = new Answer(node, assignment, answers, refresh);
+  answer.toolbar.status.before(element("a", { href: "#scratch" }, "Scratch cell"));
+  answers.push(answer);
+  drafts.set(answer.name, answer.draft);
+}
+const demos = [...document.querySelectorAll(".runnable")];
+namesFor(demos).forEach((names, at) => {
+  addTrial(demos[at], names, "Runs on your code");
+});
 document.querySelectorAll(".written").forEach(addWrittenAnswer);
-addIntroduction();
 addProgress();
-showProgress();
-await Promise.all(answers.map((answer) => answer.open()));
+const scratch = addScratch();
+addIntroduction();
+refresh();
+await Promise.all([...answers, scratch].map((cell) => cell.open()));
+document.body.classList.add("editors-open");

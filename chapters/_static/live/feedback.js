@@ -1,6 +1,5 @@
 // Lays out the checker's report on one function.
-import { element } from "./dom.js";
-import { root } from "./site.js";
+const { element, root } = book;
 
 function hint({ name, text, reading, address }) {
   const link = address ? [" ", element("a", { href: new URL(address, root) }, reading), "."] : [];

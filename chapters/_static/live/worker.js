@@ -1,21 +1,39 @@
 // Runs Python away from the page, so that a slow cell cannot freeze it.
-import { archives, fetched, pythonFolder } from "./site.js";
+const BYTES = 14e6; // roughly, in all that is counted below. It only scales the progress bar.
 
-async function load() {
-  let done = 0;
-  const advance = () => postMessage({ progress: ++done / (archives.length + 3) });
-  const start = async () => {
-    const { loadPyodide } = await import(`${pythonFolder}pyodide.mjs`);
-    return loadPyodide({ indexURL: pythonFolder });
-  };
-  const download = async (address) => (await fetched(address)).arrayBuffer();
+const OWN_FILES = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
 
-  advance();
-  const parts = [start(), ...archives.map(download)];
-  const [pyodide, ...zips] = await Promise.all(parts.map((part) => part.finally(advance)));
+let received = 0;
+
+async function download(address) {
+  const name = address.split("/").pop();
+  const counter = new TransformStream({
+    transform(chunk, controller) {
+      received += chunk.length;
+      postMessage({ progress: Math.min(received / BYTES, 1) * 0.7 });
+      controller.enqueue(chunk);
+    },
+  });
+  try {
+    const response = await fetch(address);
+    if (!response.ok) throw new Error(`status ${response.status}`);
+    return await new Response(response.body.pipeThrough(counter)).arrayBuffer();
+  } catch (error) {
+    throw new Error(`${name} did not download (${error.message})`);
+  }
+}
+
+async function load({ folder, archives }) {
+  const start = async () =>
+    (await import(`${folder}pyodide.mjs`)).loadPyodide({ indexURL: folder });
+  // Pyodide waits for ever if one of its own files fails, so watch those too. The browser's cache
+  // shares each download between the two requests.
+  const own = OWN_FILES.map((name) => download(folder + name));
+  const [pyodide, zips] = await Promise.all([start(), Promise.all(archives.map(download)), ...own]);
+  postMessage({ progress: 0.8 });
   for (const zip of zips) pyodide.unpackArchive(zip, "zip");
   const python = pyodide.pyimport("in_browser");
-  advance();
+  python.post = (text) => postMessage({ output: JSON.parse(text) });
   return python;
 }
 
@@ -23,8 +41,13 @@ let loading;
 
 self.onmessage = async ({ data }) => {
   try {
-    loading ??= load();
-    postMessage({ result: JSON.parse((await loading).respond(JSON.stringify(data))) });
+    if (data.load) {
+      loading = load(data.load);
+      await loading;
+      postMessage({ progress: 1 });
+    } else {
+      postMessage({ result: JSON.parse((await loading).respond(JSON.stringify(data))) });
+    }
   } catch (error) {
     postMessage({ failure: error.message ?? String(error) });
   }

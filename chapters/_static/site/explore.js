@@ -1,6 +1,6 @@
 // Explorable figures. Python draws every frame while the book builds (figures/explore.py), and
-// this only chooses one. It is a plain script, so that it also works from file://.
-for (const figure of document.querySelectorAll(".explorable")) {
+// this only chooses one.
+for (const figure of document.querySelectorAll(".flip-book")) {
   const { slots, pieces, frames } = JSON.parse(figure.querySelector("script").textContent);
   const slider = figure.querySelector("input[type=range]");
   const track = figure.querySelector("[data-track]");

@@ -1,0 +1,43 @@
+// Sets the math, and looks after the contents list and whatever is too wide for the page.
+(() => {
+  for (const node of document.querySelectorAll("article .math")) {
+    const texts = [...node.childNodes].filter((child) => child instanceof Text);
+    const source = texts.map((text) => text.data).join("");
+    for (const text of texts) text.remove();
+    const place = node.appendChild(book.element("span", { className: "formula-box" }));
+    const options = { displayMode: node.tagName === "DIV", throwOnError: false };
+    katex.render(source.trim().slice(2, -2), place, options);
+  }
+
+  for (const table of document.querySelectorAll("article table.docutils")) {
+    const box = book.element("div", { className: "table-box" });
+    table.replaceWith(box);
+    box.append(table);
+  }
+
+  // The keyboard can scroll only what it can reach, but should not stop at anything else.
+  const reach = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      if (target.scrollWidth > target.clientWidth + 1) target.tabIndex = 0;
+      else target.removeAttribute("tabindex");
+    }
+  });
+  document.fonts.ready.then(() => {
+    const wide = "article :is(pre, div.math .formula-box, .table-box, .values)";
+    for (const node of document.querySelectorAll(wide)) reach.observe(node);
+  });
+
+  const contents = document.getElementById("contents");
+  const close = () => contents.matches(":popover-open") && contents.hidePopover();
+  contents.addEventListener("click", (event) => event.target.closest("a") && close());
+  addEventListener("pagehide", close);
+  document.querySelector("main").addEventListener("focusin", close);
+
+  const links = [...contents.querySelectorAll(".sections a")];
+  const top = (link) => document.getElementById(link.hash.slice(1)).getBoundingClientRect().top;
+  function markSection() {
+    const current = links.findLast((link) => top(link) < innerHeight / 3);
+    for (const link of links) link.ariaCurrent = link === current ? "location" : null;
+  }
+  addEventListener("scroll", markSection, { passive: true });
+})();
