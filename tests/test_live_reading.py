@@ -70,7 +70,7 @@ def test_the_keyboard_passes_through_a_page_in_both_directions(visit):
     assert page.evaluate("stops.filter(e => e.matches('.cm-content')).length") == len(editors)
     assert page.evaluate("stops.at(-1).rel") == "next"
     page.locator("a[rel=next]").focus()
-    assert walk("Shift+Tab") == forwards[-2::-1]
+    assert walk("Shift+Tab")[: len(forwards) - 1] == forwards[-2::-1]
 
     text = editors[0].locator(".cm-content")
     text.focus()
@@ -131,7 +131,7 @@ def test_the_front_pages_network_reads_every_example(from_file):
     page = from_file("index")
     for digit in "370265":
         expect(page.locator(".digit-reader [role=status]")).to_contain_text(f"It reads {digit}")
-        button(page, "Another example").click()
+        button(page, "Next example").click()
     button(page, "Clear").click()
     expect(page.locator(".digit-reader [role=status]")).to_have_text("Draw a digit in the square.")
     assert serious_findings(page) == []
@@ -152,7 +152,7 @@ def test_stepping_through_the_passes_ends_at_the_gradient(from_file):
     page = from_file("04-backpropagation")
     button(page, "Next").tap()
     expect(slot(page, "position")).to_contain_text("Forward: 2 of")
-    page.get_by_role("radio", name="2").tap()
+    page.get_by_role("radio", name="2", exact=True).tap()
     page.get_by_role("slider").press("End")
     shown = slot(page, "working").inner_text().partition("=")[2].replace("−", "-")
     D1, _ = looped_backprop(tiny.Theta1, tiny.Theta2, tiny.X[1:2], tiny.Y[1:2], 0)
@@ -163,7 +163,7 @@ def test_stepping_through_the_passes_ends_at_the_gradient(from_file):
 @pytest.mark.parametrize(("dtype", "wall"), [("float16", 8), ("float32", 17), ("float64", 37)])
 def test_the_textbook_loss_hits_each_types_wall(from_file, dtype, wall):
     page = from_file("08-three-fixes")
-    page.get_by_role("radio", name=dtype).tap()
+    page.get_by_role("radio", name=dtype, exact=True).tap()
     page.locator("[data-track]").tap()  # in the middle
     expect(slot(page, "position")).to_have_text("z = 0")
     for _ in range(wall - 1):

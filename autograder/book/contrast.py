@@ -98,6 +98,8 @@ def contrasts(function: Callable[..., Any], args: list[Any], sign: Any) -> Itera
     match sign:
         case Close() if (found := Contrast(function, args, sign.value, right)).gap():
             yield found
+        case Close() if sign.dtype and sign.dtype != (own := arrays(right)[0].dtype):
+            yield Contrast(function, args, f"an array of {sign.dtype}", f"an array of {own}")
         case Blown():
             yield Contrast(function, args, "inf or NaN", right)
         case Raises():

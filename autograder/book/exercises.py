@@ -14,10 +14,15 @@ from autograder.book.course import assignment_on, settings_of
 from autograder.book.preview import preview
 from autograder.book.quiz import html
 
-STAND_IN = (
-    "The page has no SciPy. Here, minimize is the L-BFGS of chapter 6, called in the same way. "
-    "Your notebook and the grader use SciPy’s own, so their last digits will differ."
-)
+# What to say under the first cell, by the words that it holds.
+SETUP_NOTES = {
+    "import": "The page runs these imports for you.",
+    "matplotlib": " It has no matplotlib, and draws with worked.plot instead.",
+    "scipy.optimize": (
+        " It has no SciPy. Here, minimize is the L-BFGS of chapter 6, called in the same "
+        "way. Your notebook and the grader use SciPy’s own, so their weights will differ a little."
+    ),
+}
 
 
 class ExerciseDirective(SphinxDirective):
@@ -87,10 +92,8 @@ def annotate_code(app: Sphinx, tree: nodes.document) -> None:
         if code not in cells or "demo" in block["classes"]:
             continue
         if code == assignment.setup:
-            block["classes"].append("setup")
-            if "scipy.optimize" in code:
-                note = nodes.paragraph("", STAND_IN, classes=["note"])
-                block.parent.insert(place + 1, note)
+            words = "".join(text for mention, text in SETUP_NOTES.items() if mention in code)
+            block.parent.insert(place + 1, nodes.paragraph("", words, classes=["where"]))
         elif "check.progress(" in code:
             block["classes"].append("notebook-progress")
         elif "plt.show()" in code:

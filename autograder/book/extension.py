@@ -52,6 +52,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("env-get-outdated", pages_with_old_hints)
     app.connect("source-read", note_imported_code)
     app.connect("doctree-read", exercises.annotate_code)
+    app.connect("doctree-resolved", prose.keep_brackets_whole)
     app.connect("doctree-resolved", prose.keep_punctuation_with_math)
     app.connect("html-page-context", assets.tell_page)
     app.connect("html-page-context", navigation.tell_page)

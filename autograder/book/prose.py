@@ -1,4 +1,4 @@
-"""Numbers and math within sentences."""
+"""Computed numbers in the prose, and where math may break."""
 
 import ast
 import re
@@ -54,4 +54,15 @@ def keep_punctuation_with_math(app: Any, tree: nodes.document, page: str) -> Non
         if isinstance(before, nodes.Text) and before.endswith("("):
             family[place - 1] = nodes.Text(before[:-1])
             tex = rf"\textrm{{(}}{tex}"
+        math[:] = [nodes.Text(tex)]
+
+
+def keep_brackets_whole(app: Any, tree: nodes.document, page: str) -> None:
+    """A formula that is too wide breaks after an operator, but should not do so in brackets."""
+    for math in tree.findall(lambda node: isinstance(node, nodes.math | nodes.math_block)):
+        depth, tex = 0, ""
+        for piece in re.split(r"([()+-]|\\odot\b|\\cdot\b)", math.astext()):
+            depth += (piece == "(") - (piece == ")")
+            is_operator = piece in ("+", "-", r"\odot", r"\cdot")
+            tex += rf"{piece}\nobreak " if is_operator and depth > 0 else piece
         math[:] = [nodes.Text(tex)]

@@ -1,5 +1,7 @@
 """The {quiz} directive: a question with options, which _static/site/quiz.js marks."""
 
+from string import ascii_uppercase
+
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
@@ -27,7 +29,7 @@ class Quiz(SphinxDirective):
             if verdict is None:
                 raise self.error('Explain each option in a paragraph that opens "Right." or "No."')
             verdicts.append(verdict)
-            radio = f'<input type="radio" name="quiz-{number}">'
+            radio = f'<input type="radio" name="quiz-{number}"><b>{ascii_uppercase[len(verdicts) - 1]}</b>'
             quiz += [html(f'<div class="option {verdict}"><label>{radio}<span>'), *option.children]
             quiz += [html('</span></label><div class="why">'), *explanation, html("</div></div>")]
         if "right" not in verdicts:

@@ -44,7 +44,7 @@ def reader(thetas: list[np.ndarray] | None) -> str:
         '<div class="digit-reader"><div>'
         '<svg class="pad" viewBox="0 0 100 100" role="img" aria-label="A pad to draw a digit on">'
         '<path></path></svg><div class="bar"><button type="button" data-clear>Clear</button>'
-        '<button type="button" data-example>Another example</button></div></div>'
+        '<button type="button" data-example>Next example</button></div></div>'
         '<svg viewBox="0 0 360 256" role="img" aria-label="The activation of every unit">'
         f'<g class="units"></g>{labels}</svg><p role="status"></p>'
         f'<script type="application/json">{json.dumps(data, separators=(",", ":"))}</script></div>'

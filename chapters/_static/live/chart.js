@@ -17,7 +17,7 @@ function seriesOf({ lines, dots }) {
     const mark = (data, channels) =>
       isLine
         ? Plot.line(data, { ...channels, stroke, strokeDasharray, strokeWidth: 2 })
-        : Plot.dot(data, { ...channels, stroke, symbol, r: 2.6, fill: "var(--paper)" });
+        : Plot.dot(data, { ...channels, stroke, symbol, r: 3, fill: "var(--paper)" });
     const sample = mark(isLine ? [0, 1] : [0.5], { x: (at) => at, y: () => 0 });
     const key = sample.plot({ width: 30, height: 14, margin: 2, axis: null });
     key.ariaHidden = true;

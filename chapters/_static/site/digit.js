@@ -2,6 +2,8 @@
 (() => {
   const SIDE = 32; // the data set's writing was scaled to this, then counted in squares of 4 by 4
   const [PEN, WIDEST] = [4.6, 22]; // as in the data set, in the same units
+  const zeros = (rows, columns) => Array(rows).fill(Array(columns).fill(0));
+  const UNTRAINED = [zeros(24, 65), zeros(10, 25)]; // drawn unlit, to show what is to come
 
   function shape(tag, attributes, text = "") {
     const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -108,15 +110,14 @@
       Object.assign(this, { strokes, own });
       const part = (selector) => this.node.querySelector(selector);
       const pixels = strokes.length ? pixelsOf(strokes) : Array(64).fill(0);
-      const shapes = [...drawImage(pixels)];
+      const [first, second] = this.thetas ?? UNTRAINED;
+      const reading = Boolean(this.thetas && strokes.length);
+      const hidden = layer(first, pixels).map((a) => (reading ? a : 0));
+      const outputs = layer(second, hidden).map((a) => (reading ? a : 0));
+      const best = reading ? outputs.indexOf(Math.max(...outputs)) : -1;
+      const shapes = [...drawImage(pixels), ...drawUnits(hidden, outputs, second, best)];
       let words = this.thetas ? "Draw a digit in the square." : "There is no network yet.";
-      if (this.thetas) {
-        const hidden = layer(this.thetas[0], pixels).map((a) => (strokes.length ? a : 0));
-        const outputs = layer(this.thetas[1], hidden).map((a) => (strokes.length ? a : 0));
-        const best = strokes.length ? outputs.indexOf(Math.max(...outputs)) : -1;
-        shapes.push(...drawUnits(hidden, outputs, this.thetas[1], best));
-        if (best >= 0) words = `It reads ${best}, with an output of ${outputs[best].toFixed(2)}.`;
-      }
+      if (best >= 0) words = `It reads ${best}, with an output of ${outputs[best].toFixed(2)}.`;
       part(".pad path").setAttribute("d", outline(strokes));
       part(".units").replaceChildren(...shapes);
       part("[role=status]").textContent = words;

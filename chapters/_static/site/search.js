@@ -26,7 +26,7 @@
         combineWith: "AND",
         prefix: (word) => word.length > 2 || /\P{ASCII}/u.test(word),
         boost: { title: 4, code: 0.4 },
-        // The section that teaches a thing comes before the lists that mention it.
+        // The section that first teaches a thing comes before later ones, and before lists.
         boostDocument: (id) => weight(book.sections[id]),
       },
     });
@@ -35,7 +35,7 @@
 
   function weight({ number, title }) {
     if (/^(Summary|Quiz|Problems|Exercises)$/.test(title)) return 0.4;
-    return number ? 1 : 0.35;
+    return number ? 0.96 ** Number.parseInt(number, 10) : 0.3;
   }
 
   /** Return some text as nodes, with its math set and its matches marked. */
