@@ -12,11 +12,12 @@ from sphinx.config import Config
 from sphinx.util import logging
 from sphinxcontrib.katex import katex_version
 
-from autograder.book import npm, wheels
+from autograder.book import bytecode, npm, wheels
 
 CDN = "https://cdn.jsdelivr.net"
 VENDOR = "_static/vendor"
 PYODIDE_VERSION = "314.0.8"
+PYODIDE = f"pyodide@{PYODIDE_VERSION}"
 
 # CodeMirror and all that it imports. An import map joins them, so nothing needs bundling.
 MODULES = {
@@ -39,7 +40,7 @@ MODULES = {
 # The files to publish from each npm package, as patterns.
 PACKAGES = {
     **{spec: [file] for spec, file in MODULES.items()},
-    f"pyodide@{PYODIDE_VERSION}": ["pyodide*.mjs", "*.wasm", "pyodide-lock.json", "*stdlib.zip"],
+    PYODIDE: ["pyodide*.mjs", "*.wasm", "pyodide-lock.json", "*stdlib.zip"],
     f"katex@{katex_version}": ["dist/katex.min.css", "dist/fonts/*.woff2"],
     "@observablehq/plot@0.6.19": ["dist/plot.umd.min.js"],
     "d3@7.9.2": ["dist/d3.min.js"],
@@ -88,6 +89,17 @@ def publish_wheel(name: str, site: Path) -> str:
     return f"{VENDOR}/{name}"
 
 
+def publish_bytecode(site: Path) -> None:
+    """Put faster copies in place of two files that are on the site already."""
+    numpy = next(iter(WHEELS))
+    targets = [site / VENDOR / PYODIDE / "python_stdlib.zip", site / VENDOR / numpy]
+    if folder := bytecode.compiled(npm.package(PYODIDE), wheels.wheel(numpy)):
+        for target in targets:
+            copy(folder / target.name, target)
+    else:
+        log.info("Node could not run Pyodide, so a reader's first Run will be slower.")
+
+
 def worked_files(chapters: Path) -> dict[str, Path]:
     """Return all that a visible cell may use. Figures and solutions must stay out."""
     paths = sorted([*chapters.glob("worked/*.py"), *chapters.glob("data/*")])
@@ -111,6 +123,8 @@ def publish(app: Sphinx, config: Config) -> None:
         addresses = pool.map(lambda spec: publish_package(spec, site), PACKAGES)
     folders = dict(zip(map(name_of, PACKAGES), addresses, strict=True))
     archives = [publish_wheel(name, site) for name in WHEELS]
+    if CDN not in folders["pyodide"] + archives[0]:
+        publish_bytecode(site)
     archives.append(publish_course_code(Path(app.srcdir, "chapters"), site))
     # In the configuration, so that Sphinx writes every page again when an address changes.
     config.html_context = config.html_context | {

@@ -1,5 +1,5 @@
 // Runs Python away from the page, so that a slow cell cannot freeze it.
-const BYTES = 14e6; // roughly, in all that is counted below. It only scales the progress bar.
+const BYTES = 17e6; // roughly, in all that is counted below. It only scales the progress bar.
 
 const OWN_FILES = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
 
