@@ -19,7 +19,8 @@ def browser():
 
 @pytest.fixture
 def device():
-    return {}
+    """Leave these to Firefox, which has no command for setting them."""
+    return dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
 
 
 def test_a_run(visit):

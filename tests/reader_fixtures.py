@@ -36,7 +36,7 @@ def device():
 def reader(browser, device):
     """Any script error or outside request fails the test."""
     trouble = []
-    with browser.new_context(**device, reduced_motion="reduce") as context:
+    with browser.new_context(**device) as context:
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda error: trouble.append(error.error))
         outside = re.compile(r"^https?://(?!127\.0\.0\.1:)")

@@ -63,7 +63,8 @@ def plain_markdown(text: str, app: Sphinx, page: str, quoted: list[str]) -> str:
     equations, labels = env.get_domain("math").equations, env.get_domain("std").anonlabels
 
     def role(found: re.Match[str]) -> str:
-        kind, words, _, label = found[1], *found[2].removesuffix(">").rpartition(" <")
+        kind = found[1]
+        words, _, label = found[2].removesuffix(">").rpartition(" <")
         if kind == "eval":
             return quoted.pop(0)
         if kind == "eq":

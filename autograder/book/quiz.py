@@ -28,8 +28,9 @@ class Quiz(SphinxDirective):
             verdict = VERDICTS.get(explanation[0].astext().split()[0]) if explanation else None
             if verdict is None:
                 raise self.error('Explain each option in a paragraph that opens "Right." or "No."')
+            letter = ascii_uppercase[len(verdicts)]
             verdicts.append(verdict)
-            radio = f'<input type="radio" name="quiz-{number}"><b>{ascii_uppercase[len(verdicts) - 1]}</b>'
+            radio = f'<input type="radio" name="quiz-{number}"><b>{letter}</b>'
             quiz += [html(f'<div class="option {verdict}"><label>{radio}<span>'), *option.children]
             quiz += [html('</span></label><div class="why">'), *explanation, html("</div></div>")]
         if "right" not in verdicts:

@@ -69,9 +69,9 @@ def with_matplotlib(chart: dict[str, Any]) -> None:
     if chart["image"]:
         place = {"extent": chart["extent"], "origin": "lower"} if chart["extent"] else {}
         ax.imshow(np.array(chart["image"], dtype=float), cmap="Blues", **place)
-    for kind, style in [("lines", {}), ("dots", {"marker": "o", "linestyle": ""})]:
+    for kind, style in [("lines", "-"), ("dots", "o")]:
         for name, pair in chart[kind].items():
-            ax.plot(*np.array(pair, dtype=float), label=name, **style)
+            ax.plot(*np.array(pair, dtype=float), style, label=name)
     ax.set(xlabel=chart["x"], ylabel=chart["y"], title=chart["title"])
     ax.set(**{f"{axis}scale": "log" for axis in chart["log"]})
     if chart["lines"] or chart["dots"]:
