@@ -41,6 +41,7 @@ test: .venv/installed
 
 # Needs Firefox, so it is no part of `make test`.
 firefox: book
+	"$(BIN)/python" -m pip install --quiet marionette-driver
 	BOOK_HTML=_build/html "$(BIN)/pytest" tests/in_firefox.py
 
 clean:

@@ -31,7 +31,7 @@ class Recorder(Handler):
         pass
 
     def send_header(self, keyword: str, value: str) -> None:
-        if keyword == "Content-Length":
+        if keyword == "Content-Length" and self.command == "GET":
             sent.append(int(value))
         super().send_header(keyword, value)
 

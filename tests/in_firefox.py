@@ -1,41 +1,53 @@
-"""A Run and a Check in Firefox. `make firefox` runs this, and `make test` does not."""
+"""A Run, a Check and a chart in Firefox. `make firefox` runs this, and `make test` does not.
 
+Playwright needs a Firefox of its own, so this drives the installed one with Mozilla's client.
+"""
+
+import os
 import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-from reader import SIGMOID, answer, code_in, output, press, select_all
+from marionette_driver.marionette import Marionette
+from reader import SIGMOID
 
 pytest_plugins = ["reader_fixtures"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    installed = shutil.which("firefox") or shutil.which("firefox-esr")
+def test_a_run_a_check_and_a_chart(book_host, tmp_path):
+    installed = shutil.which("firefox-esr") or shutil.which("firefox")
     assert installed, "Install Firefox first."
-    with sync_playwright() as playwright:
-        yield playwright.firefox.launch(channel="moz-firefox", executable_path=installed)
+    # Every address but loopback goes to a proxy that is not there.
+    prefs = {"network.proxy.type": 1, "network.proxy.socks": "127.0.0.1"}
+    prefs |= {"network.proxy.socks_port": 9, "network.proxy.failover_direct": False}
+    firefox = Marionette(
+        bin=os.path.realpath(installed), headless=True, prefs=prefs, gecko_log=str(tmp_path / "log")
+    )
+    try:
+        firefox.start_session()
+        firefox.timeout.implicit = 60
 
+        def find(selector):
+            return firefox.find_element("css selector", selector)
 
-@pytest.fixture
-def device():
-    """Leave these to Firefox, which has no command for setting them."""
-    return dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
+        def press(selector):
+            firefox.execute_script(
+                "arguments[0].scrollIntoView({block: 'center'})", [find(selector)]
+            )
+            find(selector).click()
+            find("body:not(.python-busy)")
 
+        firefox.navigate(f"{book_host}/books/first/chapters/01-network.html")
+        press(".live-cell .primary")
+        assert "sigma( 0) = 0.5000" in find(".live-output pre").text
 
-def test_a_run(visit):
-    cell = visit("01-network").locator(".live-cell").first
-    press(cell, "Run")
-    expect(output(cell)).to_contain_text("sigma( 0) = 0.5000")
-
-
-def test_a_check_and_a_chart(visit):
-    page = visit("exercises/cost")
-    sigmoid, scratch = answer(page, "sigmoid"), page.locator("#scratch")
-    select_all(sigmoid)
-    page.keyboard.type(SIGMOID.replace("    ", ""))  # the editor indents
-    assert code_in(sigmoid) == SIGMOID
-    press(sigmoid, "Check sigmoid")
-    expect(output(sigmoid)).to_contain_text("sigmoid: 1 of 1 point.")
-    press(scratch, "Run")
-    expect(output(scratch).locator(".chart > svg")).to_be_visible()
+        firefox.navigate(f"{book_host}/books/first/chapters/exercises/cost.html")
+        editor = find(".editors-open #answer-sigmoid .cm-content")
+        press("#answer-sigmoid .cm-content")
+        firefox.execute_script("getSelection().selectAllChildren(arguments[0])", [editor])
+        keys = firefox.actions.sequence("key", "keyboard").pause(200)
+        keys.send_keys(SIGMOID.replace("\n    ", "\ue006")).perform()  # Enter, which indents
+        press("#answer-sigmoid .primary")
+        assert "sigmoid: 1 of 1 point." in find("#answer-sigmoid .live-output").text
+        press("#scratch .primary")
+        assert find("#scratch .chart > svg").is_displayed()
+    finally:
+        firefox.cleanup()

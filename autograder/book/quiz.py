@@ -23,7 +23,7 @@ class Quiz(SphinxDirective):
         options = quiz.pop()
         if not isinstance(options, nodes.bullet_list):
             raise self.error("A quiz must end with a bullet list of options.")
-        verdicts, number = [], self.env.new_serialno("quiz")
+        verdicts, number = list[str](), self.env.new_serialno("quiz")
         for option, *explanation in (item.children for item in options.children):
             verdict = VERDICTS.get(explanation[0].astext().split()[0]) if explanation else None
             if verdict is None:

@@ -1,5 +1,5 @@
 // The page's end of the worker. Python loads when it is first wanted, and again after a stop.
-const PATIENCE = 45_000; // milliseconds of loading with no sign of progress
+const PATIENCE = 90_000; // milliseconds of loading with no sign of progress
 
 let worker;
 let loaded;

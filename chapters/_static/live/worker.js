@@ -1,11 +1,11 @@
 // Runs Python away from the page, so that a slow cell cannot freeze it.
-const BYTES = 17e6; // roughly, in all that is counted below. It only scales the progress bar.
+const BYTES = 4.1e6; // roughly, of the archives. It only scales the progress bar.
 
 const OWN_FILES = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
 
 let received = 0;
 
-async function download(address) {
+async function download(address, method = "GET") {
   const name = address.split("/").pop();
   const counter = new TransformStream({
     transform(chunk, controller) {
@@ -15,9 +15,9 @@ async function download(address) {
     },
   });
   try {
-    const response = await fetch(address);
+    const response = await fetch(address, { method });
     if (!response.ok) throw new Error(`status ${response.status}`);
-    return await new Response(response.body.pipeThrough(counter)).arrayBuffer();
+    return await new Response(response.body?.pipeThrough(counter)).arrayBuffer();
   } catch (error) {
     throw new Error(`${name} did not download (${error.message})`);
   }
@@ -26,10 +26,13 @@ async function download(address) {
 async function load({ folder, archives }) {
   const start = async () =>
     (await import(`${folder}pyodide.mjs`)).loadPyodide({ indexURL: folder });
-  // Pyodide waits for ever if one of its own files fails, so watch those too. The browser's cache
-  // shares each download between the two requests.
-  const own = OWN_FILES.map((name) => download(folder + name));
-  const [pyodide, zips] = await Promise.all([start(), Promise.all(archives.map(download)), ...own]);
+  // Pyodide waits for ever if one of its own files is missing, so ask after each of them.
+  const own = OWN_FILES.map((name) => download(folder + name, "HEAD"));
+  const [pyodide, zips] = await Promise.all([
+    start(),
+    Promise.all(archives.map((address) => download(address))),
+    ...own,
+  ]);
   postMessage({ progress: 0.8 });
   for (const zip of zips) pyodide.unpackArchive(zip, "zip");
   const python = pyodide.pyimport("in_browser");
