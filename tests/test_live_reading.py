@@ -95,7 +95,7 @@ def test_search_lands_on_the_section_even_from_a_file(from_file):
         ("log1p", "08-three-fixes.html#"),
         ("bias-regularised", "mistakes.html#bias-regularised"),
         ("誤差逆伝播", "glossary.html#term-Backpropagation"),
-        ("symetry", "06-training.html#"),
+        ("symetry", "glossary.html#term-Symmetry-breaking"),
         ("L-BFGS", "06-training.html#writing-l-bfgs"),
     ]:
         page.get_by_role("searchbox").fill(query)
