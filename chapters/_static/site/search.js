@@ -92,7 +92,7 @@
   document.getElementById("open-search").onclick = open;
   input.oninput = search;
   dialog.querySelector("button").onclick = () => dialog.close();
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   dialog.querySelector("form").onsubmit = (event) => {
     event.preventDefault();
     list.querySelector("a")?.click();
