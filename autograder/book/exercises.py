@@ -99,7 +99,8 @@ def annotate_code(app: Sphinx, tree: nodes.document) -> None:
         elif "plt.show()" in code:
             after = block.parent[place + 1 : place + 2]
             has_demo = any("demo" in node["classes"] for node in after)
-            block.parent.insert(place + 1 + has_demo, preview(assignment, code, has_demo))
+            picture = preview(assignment, settings_of(app.config), code, has_demo)
+            block.parent.insert(place + 1 + has_demo, picture)
             if has_demo:
                 block.parent.remove(block)
         else:

@@ -41,7 +41,8 @@ function markOf(item) {
   const [score, comment] = item.before;
   const mark = read(keyOf(item), { score, comment, ticks: [] });
   const { maximum } = questions[item.question];
-  if (mark.maximum && mark.score !== null) mark.score = round((mark.score * maximum) / mark.maximum);
+  if (mark.maximum && mark.score !== null)
+    mark.score = round((mark.score * maximum) / mark.maximum);
   return { ...mark, maximum };
 }
 
@@ -192,7 +193,9 @@ function save() {
   element("a", { href: URL.createObjectURL(file), download }).click();
   unsaved = false;
   const left = items.filter((item) => !isMarked(item)).length;
-  if (left) byId("warning").textContent = `Saved, but for ${left} answers with no points yet, and any comments on them.`;
+  if (left)
+    byId("warning").textContent =
+      `Saved, but for ${left} answers with no points yet, and any comments on them.`;
 }
 
 const shortcuts = {
