@@ -43,6 +43,8 @@ def nbgrader_app(course: Path, log_level: int) -> Iterator[NbGrader]:
 
 def directory_of(app: NbGrader, assignment: str, **layout: str) -> CourseDirectory:
     chosen = {"assignment_id": assignment, "student_id": "*", "notebook_id": "*"}
+    # On Windows, nbgrader cannot match a folder whose name is written with a forward slash.
+    layout = {setting: str(Path(folder)) for setting, folder in layout.items()}
     return CourseDirectory(parent=app, root=app.coursedir.root, **chosen, **layout)
 
 
