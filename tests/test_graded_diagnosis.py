@@ -22,6 +22,7 @@ CLASS = {
     },
     "unparsed": {"sigmoid": SIGMOID.replace(":", "")},
     "overwritten": {"penalty": f"{PENALTY}\npenalty = penalty([np.ones((2, 3))], 1, 1)"},
+    "a-number": {"penalty": "penalty = 0.5"},
 }
 
 
@@ -44,8 +45,12 @@ def test_the_line_is_in_the_result(graded):
     assert marks(graded, "placed") == FULL | {"penalty": 0}
 
 
-def test_a_name_that_was_overwritten_is_explained(graded):
-    assert "penalty now holds a number" in report(graded, "overwritten", "penalty")["remarks"][0]
+def test_a_name_that_holds_no_function_is_explained(graded):
+    assert "penalty now holds a number" in report(graded, "a-number", "penalty")["remarks"][0]
+
+
+def test_a_function_that_was_overwritten_is_searched_as_it_was_defined(graded):
+    assert report(graded, "overwritten", "penalty") == report(graded, "placed", "penalty")
 
 
 def test_a_fault_is_placed_beside_a_wrong_helper(graded):

@@ -336,5 +336,6 @@ def test_feedback_shows_text_as_text_and_nothing_hidden(graded, browser):
     calls_before = int(re.search(r"ValueError: \((\d+), ", text_for("spy"))[1])
     assert calls_before <= len(cases("cost", "penalty"))  # so no hidden case had reached it
     assert "SEEN [" not in text_for("spy")
-    assert {path.name for path in course.glob("feedback/*/cost/*")} == {"cost.html"}
+    names = {path.name for path in course.glob("feedback/*/cost/*")}
+    assert names == {"cost.html", "timestamp.txt"}  # by which a hub finds the submission
     page.close()

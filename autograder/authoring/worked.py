@@ -1,6 +1,7 @@
 """Records the values that a right answer passes through on one small case. No code goes along."""
 
 import ast
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -26,7 +27,9 @@ def worked(assignment: Assignment, name: str, args: list[Any]) -> Worked | None:
     namespace = vars(assignment.solution) | {"_note_": notes}
     # A student may do here what the solution leaves to an earlier answer.
     for function in functions[: functions.index(name) + 1]:
-        noting(function, tree := ast.parse(assignment.solved(function)))
+        # An empty array holds whatever was in memory, which must not reach students' files.
+        source = re.sub(r"\.empty(_like)?\(", r".zeros\1(", assignment.solved(function))
+        noting(function, tree := ast.parse(source))
         exec(compile(tree, function, "exec"), namespace)
     with np.errstate(all="ignore"):
         result = plain(namespace[name](*fresh(args)))

@@ -40,9 +40,10 @@ def lbfgs(f: Objective, w: np.ndarray, memory: int = 10) -> Iterator[Point]:
     J, g = f(w)
     yield w, J, g
     pairs: list[tuple[np.ndarray, np.ndarray]] = []
-    scale = 1 / float(np.linalg.norm(g) or 1)
+    scale = 1 / float(np.linalg.norm(g) or 1)  # 1 if g is zero
     while found := line_search(f, w, J, g, -divide(g, pairs, scale)):
-        v, c = found[0] - w, found[2] - g
+        new_w, _, new_g = found
+        v, c = new_w - w, new_g - g
         pairs, scale = [*pairs, (v, c)][-memory:], (v @ c) / (c @ c)
         w, J, g = found
         yield w, J, g
