@@ -43,12 +43,16 @@ def from_json(fields: dict[str, Any]) -> Any:
     return array.view(np.matrix) if kind == "matrix" else array
 
 
+ENCODER = json.JSONEncoder(default=to_json, separators=(",", ":"))
+DECODER = json.JSONDecoder(object_hook=from_json)
+
+
 def encode(value: Any) -> bytes:
-    return json.dumps(value, default=to_json, separators=(",", ":")).encode()
+    return ENCODER.encode(value).encode()
 
 
 def decode(data: bytes) -> Any:
-    return json.loads(data, object_hook=from_json)
+    return DECODER.decode(data.decode())
 
 
 def pack(value: Any) -> str:

@@ -88,7 +88,7 @@ class AnswerKey:
     def files(self) -> dict[str, str]:
         return {f"{support_name(self.name)}.py": self.support}
 
-    @property
+    @cached_property
     def written(self) -> list[str]:
         """The cells that are marked by hand."""
         cells = self.notebook.cells

@@ -13,6 +13,7 @@ from autograder.course.settings import FILE, Settings
 from autograder.errors import CourseError, NotGradedError
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.rebuild import Rebuilt
+from autograder.grading.stand_ins import Remembered
 from autograder.sandbox.choice import proved_launcher
 from autograder.sandbox.diagnoser import Diagnoses, RemoteDiagnoser
 from autograder.sandbox.launch import Launcher
@@ -58,7 +59,7 @@ class CodeGrader:
             given=answer_key.data.given,
         )
         self.solved = RemoteCode(launcher(), self.limits, solved)
-        self.references = {name: self.solved.function(name) for name in answer_key.suites}
+        self.references = {n: Remembered(self.solved.function(n)) for n in answer_key.suites}
         with contextlib.closing(self.solved):
             self.require_right_answers_pass()
 

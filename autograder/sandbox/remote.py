@@ -21,6 +21,7 @@ from autograder.sandbox.watchdog import CrashedError, StoppedError, TimedOutErro
 MAX_STOPPED_STATEMENTS = 5
 MAX_NOTES = 10
 INTERFERED = "it interfered with the grader"
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # Slow imports that the fork server makes once, for the first notebook whose code suggests them.
 PRELOAD = {
     "scipy.special": r"scipy.*special",
@@ -56,7 +57,7 @@ class Loaded:
 
 def printable(value: Any) -> str:
     """Return something that a student controls as short text, safe to print and store."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", str(value)[:MAX_TEXT])
+    return UNPRINTABLE.sub("?", str(value)[:MAX_TEXT])
 
 
 def well_formed(sent: Outcome, arguments: int) -> Outcome | None:
