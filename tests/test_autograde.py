@@ -39,6 +39,7 @@ def test_the_solutions_earn_everything_and_a_blank_nothing(course):
             assert set(marks(course, "blank", assignment)) == set(functions(assignment))
 
 
+@pytest.mark.slow
 def test_regrading_replaces_automatic_marks_and_keeps_manual_ones(course):
     paths = {s: submit(course, s, "cost", solved(course, "cost", written="x")) for s in "abcd"}
     autograde(course)
@@ -213,6 +214,7 @@ def test_validate_explains_and_fails_only_a_failing_notebook(course):
         assert ("[bias-regularised]" if status else "Success!") in done.stdout
 
 
+@pytest.mark.slow
 def test_a_blank_written_answer_stays_blank_when_the_notebook_is_reworded(course):
     submit(course, "a", "cost", solved(course, "cost"))
     append(course / "backprop.toml", "[points.cost]\npenalty = 6\nwritten = 4\n")

@@ -96,6 +96,7 @@ def test_ctrl_c(handed_in, command):
 
 
 @pytest.mark.parametrize("name", ["CS229 [Fall 2027]", "what next? 100%41 #1*"])
+@pytest.mark.slow
 def test_a_course_in_a_folder_of_any_name(pristine_course, tmp_path, name):
     course = tmp_path / name
     shutil.copytree(pristine_course / "source", course / "source")

@@ -177,6 +177,7 @@ def graded(pristine_course, tmp_path_factory):
 
 
 @pytest.mark.parametrize("student", CLASS | SAVED)
+@pytest.mark.slow
 def test_an_answer_passes_fails_or_is_held(graded, student):
     course, done, rows = graded
     due, found = (CLASS | SAVED)[student][-1], marks(course, student)
@@ -219,6 +220,7 @@ def test_the_command_and_the_report_say_why_and_what_to_do(graded):
         assert book.find_grade("test_sigmoid", "cost", "cost", "forged").needs_manual_grade
 
 
+@pytest.mark.slow
 def test_a_held_answer_is_tried_on_every_run_until_it_is_settled(course, monkeypatch):
     for student in "ab":
         hand_in(course, student, solved(course, "cost", sigmoid=CLASS["uses-a-package"][0]), {})

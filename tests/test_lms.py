@@ -93,6 +93,7 @@ def test_a_moodle_groups_work_is_graded_once_and_counts_for_each_member(course):
         ]
 
 
+@pytest.mark.slow
 def test_a_messy_unpacked_download_is_graded_and_fails_the_command(course, tmp_path):
     right = json.dumps(solved(course, "cost"))
     zipped = write_zip(tmp_path / "z.zip", {"work/mine.ipynb": right, "__MACOSX/._x": ""})

@@ -127,6 +127,7 @@ def test_no_mark_is_silently_overwritten(graded):
     assert [mark["marker"] for mark in history] == ["A", "A", "formgrader", "C", "B"]
 
 
+@pytest.mark.slow
 def test_a_mark_is_for_the_answer_and_the_points_that_the_marker_saw(graded):
     marks = saved(graded, 1)
     append(graded / "backprop.toml", "[points.cost]\nwritten = 4\n")

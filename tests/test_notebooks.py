@@ -58,6 +58,7 @@ def test_no_two_checker_modules_define_one_name():
     assert len(names) == len(set(names))
 
 
+@pytest.mark.slow
 def test_practice_never_overwrites(practice):
     path = practice / "softmax/softmax.ipynb"
     original = path.read_bytes()
@@ -77,6 +78,7 @@ def test_init_never_overwrites(course):
     assert snapshot(course) == before
 
 
+@pytest.mark.slow
 def test_each_course_has_its_own_hidden_cases(pristine_course, tmp_path):
     run("backprop", "init", tmp_path, "--book-url", "https://book.example/nn", cwd=tmp_path)
     seeds = [Settings.read(folder).seed for folder in (pristine_course, tmp_path)]

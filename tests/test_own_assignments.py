@@ -86,12 +86,14 @@ def test_the_guide_adds_an_exercise_with_a_named_mistake_after_grading_has_begun
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
+@pytest.mark.slow
 def test_a_copy_of_ours_makes_the_same_files(bare, name):
     new(bare, name)
     copy, settings = load(name, bare), Settings.read(bare)
     assert copy.files.is_own and files(copy, settings) == files(load(name), settings)
 
 
+@pytest.mark.slow
 def test_a_function_can_be_dropped_from_a_copy_of_ours(course):
     submit(course, "a", "cost", solved(course, "cost", written="Words."))
     autograde(course)
@@ -108,6 +110,7 @@ def test_a_function_can_be_dropped_from_a_copy_of_ours(course):
     assert exported(course)["a"]["score"] == "12.0"
 
 
+@pytest.mark.slow
 def test_default_arguments_reach_the_stub_and_the_stand_in(course):
     folder = new(course, "extra")
     replace(folder / "solution.py", "y: np.ndarray)", "y: np.ndarray, p: int = 2, by: float = 1.0)")

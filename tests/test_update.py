@@ -74,6 +74,7 @@ def without(*ids):
     return lambda cells: [cell for cell in cells if cell["id"] not in ids]
 
 
+@pytest.mark.slow
 def test_new_points_regrade_and_keep_marks_made_by_hand(course):
     write_sample(course, "canvas", course / "in", students=3)
     request = Request("cost", Path("in/download.zip"), Path("out"))
@@ -94,6 +95,7 @@ def test_with_nothing_to_do_nothing_changes(live):
     assert snapshot(live) == before
 
 
+@pytest.mark.slow
 def test_a_question_can_be_added_and_removed_after_grading(live):
     edit(live, lambda cells: [*cells[:-2], EXTRA, *cells[-2:]])
     assert update(live).late_additions == ["cost: extra"]
@@ -140,6 +142,7 @@ def test_edits_are_kept_and_released(live):
         ("release", reword("text_0", "Mine."), "release/cost/cost.ipynb, the cell text_0"),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_that_cannot_be_kept_is_refused_by_name(live, step, change, clash):
     as_made = list(cells(live))
     edit(live, change, step)
