@@ -25,6 +25,8 @@ from commands import run
 from autograder.checker.portability import squeezed_code, stamp_of
 from autograder.sample import blank, cell_named, solved, submit
 
+pytestmark = pytest.mark.slow
+
 MODULE = f"import numpy as np\n{SIGMOID}\n"
 WRONG = "def sigmoid(z):\n    return z"
 HELD = None
@@ -177,7 +179,6 @@ def graded(pristine_course, tmp_path_factory):
 
 
 @pytest.mark.parametrize("student", CLASS | SAVED)
-@pytest.mark.slow
 def test_an_answer_passes_fails_or_is_held(graded, student):
     course, done, rows = graded
     due, found = (CLASS | SAVED)[student][-1], marks(course, student)
@@ -220,7 +221,6 @@ def test_the_command_and_the_report_say_why_and_what_to_do(graded):
         assert book.find_grade("test_sigmoid", "cost", "cost", "forged").needs_manual_grade
 
 
-@pytest.mark.slow
 def test_a_held_answer_is_tried_on_every_run_until_it_is_settled(course, monkeypatch):
     for student in "ab":
         hand_in(course, student, solved(course, "cost", sigmoid=CLASS["uses-a-package"][0]), {})
@@ -239,7 +239,6 @@ def test_a_held_answer_is_tried_on_every_run_until_it_is_settled(course, monkeyp
     assert [exported(course)[student]["score"] for student in "ab"] == ["10.0", "9.5"]
 
 
-@pytest.mark.slow
 def test_a_busy_machine_costs_nothing(course):
     slow = sigmoid_after(
         "import time",
@@ -259,7 +258,6 @@ def test_a_busy_machine_costs_nothing(course):
     assert marks(course, "a") == FULL
 
 
-@pytest.mark.slow
 def test_a_check_run_in_a_kernel_warns_and_is_believed(course, tmp_path):
     """The student's machine has a package, and a variable in its environment, that we lack."""
     from nbclient import NotebookClient

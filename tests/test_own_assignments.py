@@ -48,6 +48,7 @@ def follow_the_guide(course):
     append(folder / "checks.py", checks)
 
 
+@pytest.mark.slow
 def test_the_guide_adds_an_exercise_with_a_named_mistake_after_grading_has_begun(course):
     replace(course / "backprop.toml", 'title = ""', 'title = "Nets & more>"')
     run("backprop", "new", "extra", cwd=course)
