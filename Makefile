@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 SAMPLE := _build/sample-course
 
-PYTEST := "$(BIN)/pytest" --numprocesses=auto --maxprocesses=4 --dist=loadfile
+# Many tests wait for a browser or a time limit, so three workers keep two cores busy.
+WORKERS ?= 3
+PYTEST := "$(BIN)/pytest" --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
 .PHONY: all book sample quick test firefox clean
 
@@ -51,7 +53,7 @@ clean:
 
 test-wasm: .venv/installed
 	"$(BIN)/python" -m pip install --quiet --editable ".[wasm]"
-	"$(BIN)/pytest" --numprocesses=auto --maxprocesses=4 --dist=loadfile -m wasm
+	$(PYTEST) -m wasm
 
 test-windows: .venv/installed
 	tests/platforms/wine.sh "$(BIN)/python"

@@ -21,6 +21,9 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"browser", "site"} & set(item.fixturenames):
             item.add_marker("slow")
+    # Files whose every test is slow go first, so that no worker is left to finish one alone.
+    with_quick_tests = {item.path for item in items if not item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path in with_quick_tests)
 
 
 def made_once(tmp_path_factory, name, make):
