@@ -15,6 +15,8 @@ from autograder.course.lock import locked
 from autograder.lms.sample import write_sample
 from autograder.sample import solved, submit
 
+pytestmark = pytest.mark.slow
+
 GRADE = ["backprop", "grade", "cost", "in/download.zip"]
 AUTOGRADE = ["nbgrader", "autograde", "cost"]
 
@@ -40,7 +42,6 @@ def test_a_second_command_changes_nothing(handed_in, command):
         assert snapshot(handed_in) == before
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", [GRADE, AUTOGRADE, ["nbgrader", "export"]], ids=" ".join)
 def test_a_locked_gradebook(handed_in, command):
     with contextlib.closing(sqlite3.connect(handed_in / "gradebook.db")) as other_program:
@@ -71,7 +72,6 @@ def test_an_answer_that_meets_a_full_disk_is_held(course):
     assert marks(course, "a") == FULL | {"sigmoid": None}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", [GRADE, AUTOGRADE], ids=" ".join)
 def test_ctrl_c(handed_in, command):
     loops = submit(
@@ -96,7 +96,6 @@ def test_ctrl_c(handed_in, command):
 
 
 @pytest.mark.parametrize("name", ["CS229 [Fall 2027]", "what next? 100%41 #1*"])
-@pytest.mark.slow
 def test_a_course_in_a_folder_of_any_name(pristine_course, tmp_path, name):
     course = tmp_path / name
     shutil.copytree(pristine_course / "source", course / "source")

@@ -23,6 +23,8 @@ from autograder.lms.sample import FILE_NAMES, named, sheet, write_zip
 from autograder.reports.attention import Kind
 from autograder.sample import PARTLY_RIGHT, blank, cell_named, solved, submit
 
+pytestmark = pytest.mark.slow
+
 ESSAY = "The penalty grows."
 FIRST = {"written": ESSAY, "penalty": PARTLY_RIGHT["penalty"]}
 GIVEN = {"written": 2, "test_penalty": 0.5}, {"written": "Good.", "penalty": "Mind the bias."}
@@ -123,7 +125,6 @@ def test_an_unreadable_attempt_in_between_does_not_hide_a_change(marked):
     assert exported(marked)["b"]["status"] == "2 points await marking"
 
 
-@pytest.mark.slow
 def test_new_points_rescale_the_marks_and_no_points_turn_the_question_off(marked):
     settings = (marked / "backprop.toml").read_text()
     submit(marked, "unmarked", "cost", solved(marked, "cost", written=ESSAY))
@@ -171,7 +172,6 @@ There are no student comments for this assignment.
 """
 
 
-@pytest.mark.slow
 def test_only_final_grades_go_in_the_sheet(course):
     scratch = solved(course, "cost")
     scratch["cells"].append(new_cell("# test"))

@@ -15,6 +15,8 @@ from autograder.lms.classroom import write_report, write_term_report
 from autograder.lms.sample import named, sheet, write_zip
 from autograder.sample import PARTLY_RIGHT, blank, solved, submit
 
+pytestmark = pytest.mark.slow
+
 DATES = "[due]\ncost = 2027-03-04T21:00:00Z\n[late]\npercent_per_day = 10\n"
 TIMES = {
     "on-time": "2027-03-04 21:00:00 UTC",

@@ -31,6 +31,8 @@ from autograder.lms.sample import write_sample
 from autograder.reports.attention import Kind
 from autograder.sample import PARTLY_RIGHT, cell_named, solved, submit
 
+pytestmark = pytest.mark.slow
+
 ROLES = {"grade": True, "solution": True, "locked": False, "task": False, "schema_version": 3}
 EXTRA = new_cell("A model answer.", "markdown") | {
     "id": "mine",
@@ -74,7 +76,6 @@ def without(*ids):
     return lambda cells: [cell for cell in cells if cell["id"] not in ids]
 
 
-@pytest.mark.slow
 def test_new_points_regrade_and_keep_marks_made_by_hand(course):
     write_sample(course, "canvas", course / "in", students=3)
     request = Request("cost", Path("in/download.zip"), Path("out"))
@@ -95,7 +96,6 @@ def test_with_nothing_to_do_nothing_changes(live):
     assert snapshot(live) == before
 
 
-@pytest.mark.slow
 def test_a_question_can_be_added_and_removed_after_grading(live):
     edit(live, lambda cells: [*cells[:-2], EXTRA, *cells[-2:]])
     assert update(live).late_additions == ["cost: extra"]
@@ -142,7 +142,6 @@ def test_edits_are_kept_and_released(live):
         ("release", reword("text_0", "Mine."), "release/cost/cost.ipynb, the cell text_0"),
     ],
 )
-@pytest.mark.slow
 def test_an_edit_that_cannot_be_kept_is_refused_by_name(live, step, change, clash):
     as_made = list(cells(live))
     edit(live, change, step)
@@ -216,7 +215,6 @@ def die_at(kind, step):
     event.listen(Engine, "commit", lambda _: tick("commit"))
 
 
-@pytest.mark.slow
 # After ours, nbgrader makes a commit for each cell, and those are alike too.
 @pytest.mark.parametrize(("kind", "stride"), [("os.rename", 1), ("commit", 9)])
 def test_killed_at_any_step_it_is_whole_or_not_at_all(live, tmp_path, kind, stride):
