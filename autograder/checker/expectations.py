@@ -126,9 +126,11 @@ class Raises:
 @dataclass
 class Fails:
     expectation: Expectation
+    pattern: str = "."  # in what the expectation says is wrong
 
     def flaw(self, outcome: Outcome, args: list[Any], call: Call) -> str:
-        return "" if self.expectation.flaw(outcome, args, call) else "it holds"
+        flaw = self.expectation.flaw(outcome, args, call)
+        return "" if re.search(self.pattern, flaw) else "it does not fail in that way"
 
 
 @record

@@ -202,6 +202,7 @@ DOWN, ACROSS = [np.array([1.5, -6.0]), WIDE.T.copy(), 0], [ROW[:2], SQUARE, 1]
         ("share-not-spread", [(DOWN, Close(np.array([0.5, -2.0])))]),
         ("bar-ignored", [(DOWN, Close(np.full((3, 2), 1 / 3)))]),
         ("axis-not-restored", [(DOWN, RIGHT), (ACROSS, Close(np.array([ROW[:2]] * 2) / 2))]),
+        ("negative-axis", [(DOWN, RIGHT), (ACROSS, RIGHT), ([*ACROSS[:2], -1], WRONG)]),
     ],
 )
 def mean_mistakes(pick: Pick, bar: np.ndarray, p: np.ndarray, axis: int) -> np.ndarray:
@@ -374,7 +375,7 @@ ALIASED[2] = ALIASED[3] = ALIASED[0]
 def backward_mistakes(
     pick: Pick, values: list[np.ndarray], inputs: list[np.ndarray], operations: str, last: int
 ) -> list[Any]:
-    bars: list[Any] = [0.0] * len(values)
+    bars: list[Any] = [pick(0.0, {"sensitivities-start-at-one": 1.0})] * len(values)
     bars[last] = pick(1.0, {"sweep-starts-from-cost": values[last]})
     for node in pick(range(last, -1, -1), {"sweep-forwards": range(last + 1)}):
         bar, operands = bars[node], [values[used] for used in inputs[node]]
@@ -384,7 +385,7 @@ def backward_mistakes(
         elif operations[node] == "s":
             a = sigmoid(operands[0])
             slips = {"softplus-slope": a * (1 - a), "softplus-slope:result": sigmoid(values[node])}
-            slopes = [pick(a, slips)]
+            bar, slopes = pick(bar, {"bar-ignored": 1.0}), [pick(a, slips)]
         for used, slope in zip(inputs[node], slopes, strict=True):
             bars[used] = pick(bars[used], {"share-overwritten": 0}) + bar * slope
     return bars
@@ -443,12 +444,12 @@ def adam_mistakes(
     decay: float,
 ) -> list[np.ndarray]:
     found = []
-    for (w, mean, square), g in zip(states, gradients, strict=True):
+    for (w, *old), g in zip(states, gradients, strict=True):
         slips = {"decay-on-biases": decay * w, "decay-missing": 0, "decay-in-averages": 0}
         shrinkage = pick(decay * w * (w.ndim == 2), slips)
         g = g + pick(0, {"decay-in-averages": decay * w * (w.ndim == 2)})
         memory = pick(1, {"averages-forgotten": 0})
-        mean, square = 0.9 * memory * mean + 0.1 * g, 0.999 * memory * square + 0.001 * g * g
+        mean, square = 0.9 * memory * old[0] + 0.1 * g, 0.999 * memory * old[1] + 0.001 * g * g
         corrections = {
             "correction-missing": (1, 1),
             "correction-power": (1 - 0.9 ** (t + 1), 1 - 0.999 ** (t + 1)),
@@ -458,7 +459,7 @@ def adam_mistakes(
         first, second = pick((1 - 0.9**t, 1 - 0.999**t), corrections)
         corrected = [mean / first, square / second]
         size = pick(np.sqrt(corrected[1]), {"root-missing": corrected[1]})
-        stored = pick([mean, square], {"correction-stored": corrected})
+        stored = pick([mean, square], {"correction-stored": corrected, "averages-not-kept": old})
         d = corrected[0] / (size + 1e-8)
         step = rate * (d + pick(shrinkage, {"decay-after-step": shrinkage * (1 - rate * d / w)}))
         found.append(np.array([pick(w - step, {"step-uphill": w + step}), *stored]))

@@ -146,19 +146,19 @@ def forward_mistakes(pick: Pick, thetas: list[np.ndarray], X: np.ndarray) -> Any
             "sigmoid-missing:last": Z if l == len(thetas) - 1 else A,
             "sigmoid-applied-twice": solution.sigmoid(A),
         }
-        A = pick(A, squashes)
-        found.append(A)
+        found.append(pick(A, squashes))
         logits.append(Z)
+        A = pick(found[-1], {"sigmoid-missing:passed-on": Z})
     forms = {
-        "bias-column-returned": [*with_bias, A],
-        "bias-column-returned:hidden": [X, *with_bias[1:], A],
-        "layers-missing": found[1:],
-        "layers-missing:all": A,
+        "bias-column-returned": [*with_bias, found[-1]],
+        "bias-column-returned:hidden": [X, *with_bias[1:], found[-1]],
         "sigmoid-missing:stored": logits,
         "sigmoid-applied-twice:stored": [X, *map(solution.sigmoid, found[1:])],
         "examples-in-columns": [layer.T for layer in found],
     }
-    return pick(found, forms)
+    kept = pick(found, forms)
+    parts = {"layers-missing:last": kept[:-1], "layers-missing:all": kept[-1]}
+    return pick(kept, {"layers-missing": kept[1:], **parts})
 
 
 @exercise(
@@ -207,7 +207,8 @@ def slipped_penalty(pick: Pick, thetas: list[np.ndarray], lam: float, m: int) ->
         "penalty-scale:neither": lam,
         "penalty-scale:no-lambda": 1 / (2 * m),
     }
-    return pick(lam / (2 * m), scales) * pick(sum(sums), {"layer-overwritten": sums[-1]})
+    totals = {"layer-overwritten": sums[-1], "last-layer-unpenalised": sum(sums[:-1])}
+    return pick(lam / (2 * m), scales) * pick(sum(sums), totals)
 
 
 penalty.mistakes(
@@ -254,7 +255,7 @@ def slipped_cost(
     pick: Pick, thetas: list[np.ndarray], X: np.ndarray, Y: np.ndarray, lam: float
 ) -> float:
     m, K = Y.shape
-    H = X
+    H, Y = X, pick(Y, {"one-hot-assumed": np.eye(K)[Y.argmax(axis=1)]})
     for theta in thetas[:-1]:
         Z, H = slipped_layer(pick, theta, H)
         # A loss taken from the logits has no sigmoid of its own to go wrong.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring import RIGHT, Input, Inputs, Pick, Symptom, exercise, scalar_only
+from autograder.authoring import RIGHT, WRONG, Input, Inputs, Pick, Symptom, exercise, scalar_only
 from autograder.checker.expectations import Between, Blown, Close, Raises
 from autograder.exercises.network import NETWORK_AXES, NETWORK_WORDING, NetworkDraw
 from autograder.exercises.stable import NAN
@@ -106,6 +106,15 @@ def shift_symptoms(args: Arguments) -> list[Symptom]:
     ]
 
 
+def special_rows(function: Any, args: Arguments) -> list[Symptom]:
+    """Symptoms of being right for ordinary rows, but not with a logit of −inf, or with a tie."""
+    sound, as_zero = (args(OBLONG), RIGHT), np.array(function(*args(np.zeros((1, 2)))))
+    return [
+        ("masked-as-zero", [sound, (args(ONE_MASKED[:, ::-1]), Close(as_zero))]),
+        ("tied-maximum", [sound, (args(SQUARE), RIGHT), (args(np.array([[1.5, 1.5, 0]])), WRONG)]),
+    ]
+
+
 def underflow_symptoms(function: Any, args: Arguments, capped: Between) -> list[Symptom]:
     """Symptoms of forming the probabilities first, with and without a floor under them."""
     # Loose, because adding a little inside the logarithm caps it as clipping does.
@@ -122,6 +131,7 @@ def underflow_symptoms(function: Any, args: Arguments, capped: Between) -> list[
     symptoms=[
         *shift_symptoms(lambda Z: [Z]),
         ("inf-minus-inf", [([OBLONG], RIGHT), ([np.full((1, 2), -np.inf)], NAN)]),
+        *special_rows(solution.logsumexp, lambda Z: [Z]),
     ],
 )
 def logsumexp_mistakes(pick: Pick, Z: np.ndarray) -> np.ndarray:
@@ -156,6 +166,7 @@ log_softmax.mistakes(
     symptoms=[
         *shift_symptoms(lambda Z: [Z]),
         *underflow_symptoms(solution.log_softmax, lambda Z: [Z], Between(-790, 1e-3)),
+        *special_rows(solution.log_softmax, lambda Z: [Z]),
     ],
 )(slipped_log_softmax)
 
@@ -189,14 +200,22 @@ def with_target(Z: np.ndarray, column: int = -1) -> list[np.ndarray]:
 @softmax_cross_entropy.mistakes(
     [OBLONG, np.eye(3)[[1, 2]]],
     [SQUARE, np.eye(3)[[0, 2, 2]]],
+    [OBLONG, np.array([[0.2, 0.7, 0.1], [0.6, 0.0, 0.4]])],
     symptoms=[
         *shift_symptoms(with_target),
         *underflow_symptoms(solution.softmax_cross_entropy, with_target, Between(1, 790)),
         ("zero-times-inf", [(with_target(OBLONG), RIGHT), (with_target(ONE_MASKED, 0), Blown())]),
+        *special_rows(solution.softmax_cross_entropy, with_target),
     ],
 )
 def softmax_cross_entropy_mistakes(pick: Pick, Z: np.ndarray, Y: np.ndarray) -> float:
     logs = slipped_log_softmax(pick, Z)
+    hardened = {
+        "one-hot-assumed": np.eye(Y.shape[1])[Y.argmax(axis=1)],
+        "one-hot-assumed:any": np.ceil(Y),
+        "one-hot-assumed:whole": np.floor(Y),
+    }
+    Y = pick(Y, hardened)
     products = {"matmul-for-elementwise": Y.T @ logs, "matmul-for-elementwise:rows": Y @ logs.T}
     counts = {"missing-1-over-m": 1, "mean-over-outputs": Z.size, "wrong-count": Z.shape[1]}
     return -pick(Y * logs, products).sum() / pick(len(Z), counts)

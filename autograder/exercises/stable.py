@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring import RIGHT, Input, Inputs, Pick, Symptom, exercise, scalar_only
+from autograder.authoring import RIGHT, WRONG, Input, Inputs, Pick, Symptom, exercise, scalar_only
 from autograder.authoring.mistakes import Sign
 from autograder.checker.expectations import Between, Blown, Close
 from autograder.exercises.cost import (
@@ -118,6 +118,12 @@ def promoted(function: Any) -> Symptom:
     return "float32-promoted", [(SINGLE, widened)]
 
 
+def hard_targets(args: list[Any]) -> Symptom:
+    """The second of the arguments holds targets of 0 and 1."""
+    softened = [args[0], 0.2 + 0.5 * args[1], *args[2:]]
+    return "hard-targets-assumed", [(args, RIGHT), (softened, WRONG)]
+
+
 def mixed(pick: Pick, y: np.ndarray, ones: np.ndarray, zeros: np.ndarray) -> np.ndarray:
     """Return the loss from log a and log(1 − a)."""
     terms = {
@@ -144,6 +150,8 @@ INSIDE = [np.array([0.3, 0.8]), np.array([1.0, 0.0]), 0.01]
             "clip-ignores-eps",
             [(INSIDE, RIGHT), *((at(0, 1, eps), Between(6, 800)) for eps in (0.01, 0.4))],
         ),
+        ("only-ends-replaced", [(ENDS, RIGHT), (at(1e-4, 1, 0.01), Close(-np.log([1e-4])))]),
+        hard_targets(ENDS),
     ],
 )
 def bce_clipped_mistakes(pick: Pick, a: np.ndarray, y: np.ndarray, eps: float) -> np.ndarray:
@@ -202,6 +210,7 @@ SPLIT = [np.tile([-5.2, -3.0, -1.3, 0.6, 3.0, 4.1], 2), np.repeat([0.0, 1.0], 6)
         # Multiplying by a mask does not remove an inf: it makes it NaN.
         ("mask-times-inf", [(SPLIT, RIGHT), (at(-800, 1, 3.0), NAN)]),
         ("mask-times-inf", [(SPLIT, RIGHT), (at(800, 0, 3.0), NAN)]),
+        hard_targets(SPLIT),
     ],
 )
 def bce_piecewise_mistakes(
@@ -249,6 +258,7 @@ ROUNDED = Close(np.log(1 + np.exp([-34.0])), rtol=1e-6, atol=0)
         ("tail-cancellation", [SOUND, (at(40, 1), ZERO), tiny(-40, 0)]),
         ("tail-cancellation", [SOUND, (at(-40, 0), ZERO), tiny(40, 1)]),
         promoted(solution.bce_with_logits),
+        hard_targets(SMALL_LOGITS),
     ],
 )
 def bce_with_logits_mistakes(pick: Pick, z: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -280,6 +290,7 @@ output_delta = exercise(
         ("tail-cancellation", [(SMALL_LOGITS, RIGHT), (at(40, 1), ZERO)]),
         ("tail-cancellation", [(SMALL_LOGITS, RIGHT), (at(-40, 0), ZERO)]),
         promoted(solution.output_delta),
+        hard_targets(SMALL_LOGITS),
     ],
 )
 def output_delta_mistakes(pick: Pick, z: np.ndarray, y: np.ndarray) -> np.ndarray:

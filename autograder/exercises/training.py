@@ -21,6 +21,7 @@ from autograder.exercises.network import (
     fixed_depth,
 )
 from autograder.exercises.training_given import (
+    Bell,
     Classifies,
     Minimises,
     Reseeded,
@@ -57,9 +58,19 @@ def unroll(draw: NetworkDraw) -> Inputs:
 draw = NetworkDraw("training probes")
 
 
+def other_orders(theta: np.ndarray) -> dict[str, np.ndarray]:
+    """Return a matrix's entries in each of the wrong orders."""
+    biases, weights = theta[:, 0], theta[:, 1:].ravel()
+    return {
+        "unroll-order": theta.T.ravel(),
+        "biases-kept-apart": np.r_[biases, weights],
+        "biases-kept-apart:last": np.r_[weights, biases],
+    }
+
+
 @unroll.mistakes([draw.thetas([2, 2, 2])], symptoms=fixed_depth(lambda sizes: [draw.thetas(sizes)]))
 def unroll_mistakes(pick: Pick, thetas: list[np.ndarray]) -> np.ndarray:
-    return solution.unroll([pick(theta, {"unroll-order": theta.T}) for theta in thetas])
+    return solution.unroll([pick(theta, other_orders(theta)) for theta in thetas])
 
 
 @exercise(shallow=(0.5, SHALLOW), deep=(0.25, ANY_DEPTH))
@@ -79,7 +90,9 @@ def roll_mistakes(pick: Pick, w: np.ndarray, sizes: list[int]) -> list[np.ndarra
         shape = (fan_out, fan_in + pick(1, {"bias-misplaced": 0}))
         piece = w[start : start + shape[0] * shape[1]]
         start += pick(piece.size, {"offset-not-advanced": 0})
-        thetas.append(pick(piece.reshape(shape), {"unroll-order": piece.reshape(shape, order="F")}))
+        places = other_orders(np.arange(piece.size).reshape(shape))
+        orders = {slip: piece[order.argsort()] for slip, order in places.items()}
+        thetas.append(pick(piece, orders).reshape(shape))
     return thetas
 
 
@@ -239,6 +252,8 @@ initial_weights.mistakes(
             [(WIDE_NETWORK, Between(0, 1)), (WIDE_NETWORK, Shaped(shapes(101, 51)))],
         ),
         ("seed-ignored", [(WIDE_NETWORK, uniform([100, 50, 20])), (WIDE_NETWORK, Fails(Seeded()))]),
+        ("weights-not-uniform", [(WIDE_NETWORK, Bell())]),
+        ("draws-repeated", [(WIDE_NETWORK, Fails(uniform([100, 50, 20]), "not independent"))]),
         ("fixed-depth", [(WIDE_NETWORK, uniform([100, 50, 20])), (DEEP_NETWORK, Fails(Seeded()))]),
     ]
 )
@@ -334,6 +349,18 @@ def train(draw: NetworkDraw) -> Inputs:
         X, labels = X[few], draw.rng.permutation(10)[labels[few]]
         reads = Classifies(X, labels, 0.6)
         yield Input("digits", [64, 25, 10], X, np.eye(10)[labels], 0.1, 0, expect=reads)
+
+
+TINY_FIT = [[1, 2, 1], np.ones((4, 1)), np.c_[[1.0, 0, 0, 0]], 0.0, 0]
+FITTED = Shaped(describe([np.empty((2, 2)), np.empty((1, 3))]))
+
+
+train.mistakes(
+    symptoms=[
+        ("weights-not-rolled", [(TINY_FIT, Shaped(describe(np.empty(7))))]),
+        ("seed-ignored", [(TINY_FIT, FITTED), (TINY_FIT, Fails(Seeded()))]),
+    ]
+)
 
 
 RUBRIC_SECTION = "catching-slips"

@@ -139,6 +139,16 @@ class Uniform(AboutWeights):
 
 @record
 @dataclass
+class Bell(AboutWeights):
+    """The first matrix has the kurtosis of a normal distribution, 3. An even spread has 1.8."""
+
+    def flaw_in(self, thetas: list[np.ndarray], args: list[Any], call: Call) -> str:
+        squares = (thetas[0] - thetas[0].mean()) ** 2
+        return "" if 2.6 < np.mean(squares**2) / squares.mean() ** 2 < 3.4 else "another shape"
+
+
+@record
+@dataclass
 class Seeded(AboutWeights):
     """The last argument is a seed, and it alone decides the result."""
 
