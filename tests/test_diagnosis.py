@@ -67,6 +67,12 @@ def words(report):
             "first wrong",
         ),
         (
+            "adam_step",
+            r"if w.ndim == 2: => if w.ndim == 1:\n            decay = 0\n        if decay:",
+            [(11, "decay = 0")],
+            "left over",
+        ),
+        (
             "cost",
             "1 - h => 1 + h && lam, m) => lam, m + 1)",
             [(4, "1 + h"), (5, "m + 1")],
@@ -106,6 +112,19 @@ def test_one_habit_is_shown_in_each_of_its_places():
         slopes[i] = (f(up) - f(down)) / (2 * eps)
     return slopes"""
     assert places("numerical_gradient", source) == [5, 6]
+
+
+def test_a_value_that_is_not_passed_to_the_next_turn_is_placed():
+    source = """def deltas(thetas, activations, Y):
+    error = activations[-1] - Y
+    found = [error]
+    for l in range(len(thetas) - 1, 0, -1):
+        A = activations[l]
+        error = error @ thetas[l][:, 1:]
+        found.insert(0, error * A * (1 - A))
+    return found"""
+    report = diagnosed("deltas", notebook(deltas=source))
+    assert FAULTS["passed on"] in report.evidence and marked(report)[0][0] == 7
 
 
 def test_a_wrong_method_is_placed_by_its_values():
@@ -149,20 +168,31 @@ def test_a_name_that_the_code_belies_gives_way_to_a_place(function, edits, name,
     assert (report.mistakes, [number for number, _ in marked(report)]) == ({}, [line])
 
 
-@pytest.mark.filterwarnings("ignore::SyntaxWarning")
-@pytest.mark.parametrize("function", ASSIGNMENT)
-def test_every_edit_can_be_compiled(function):
-    """A batch that cannot be is passed over without a word."""
+def blame_for(function):
     suites = visible(ASSIGNMENT[function])
     earlier, suite = list(suites)[: list(suites).index(function)], suites[function]
     replica = Replica(notebook(**{function: right(function)[0]}), function, earlier, {}, Meter())
     replica.meter.share = np.inf
     with np.errstate(all="ignore"), generators_kept():
-        blame = Blame(suite, Watch(replica), suite.cases[:1], None)
+        return Blame(suite, Watch(replica), suite.cases[:1], None)
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("function", ASSIGNMENT)
+def test_every_edit_can_be_compiled(function):
+    """A batch that cannot be is passed over without a word."""
+    blame = blame_for(function)
     edits = list(blame.repairs.costing(blame.suspects, 4))
     assert len(edits) > 50
     for at in range(0, len(edits), 200):
         blame.script.compiled(edits[at : at + 200])
+
+
+@pytest.mark.parametrize("function", ASSIGNMENT)
+def test_a_right_answer_passes_as_a_replica(function):
+    """If a guard stopped it, no edit could ever be seen to mend a wrong one."""
+    search = blame_for(function).search
+    assert search.start.passed == len(search.cases)
 
 
 def test_the_repair_is_not_printed():
@@ -232,9 +262,9 @@ def test_a_solution_that_insists_on_its_exact_inputs_is_still_worked(tmp_path):
     assert suites.suite(assignment, assignment.functions[0], Settings()).worked.values
 
 
-def searched(namespace, name="sigmoid"):
-    suite = visible(ASSIGNMENT[name])[name]
-    return diagnose_in(namespace, suite, Question([], [0], None, None), {})
+def searched(namespace, raising=None):
+    suite = visible("cost")["sigmoid"]
+    return diagnose_in(namespace, suite, Question([], [0], raising, None), {})
 
 
 @pytest.mark.parametrize(
@@ -265,7 +295,7 @@ def test_no_trial_puts_a_list_inside_itself():
         part = np.exp(z)
         parts.append(part)
     return np.array(parts)"""
-    assert [fault.place.line for fault in searched(notebook(sigmoid=source)).faults] == [3]
+    assert [fault.place.line for fault in searched(notebook(sigmoid=source), 0).faults] == [3]
 
 
 @pytest.mark.parametrize("size", ["count", "(rows, count // rows)"])

@@ -23,7 +23,7 @@ from autograder.checker.values import bulk, entries, is_general, plain
 from autograder.checker.watch import Notes, noting
 
 # Students download all this, so it is kept small.
-MAX_CASES, MAX_BULK = 6, 80  # beside the probe, and the numbers in each
+MAX_CASES, MAX_BULK = 10, 80  # beside the probe, and the numbers in each
 MAX_RECORDED = 600  # numbers in all the values of one case
 MAX_TURNS = 40  # values of one expression
 
@@ -119,9 +119,10 @@ def worked(assignment: Assignment, name: str, cases: list[Case], probe: list[Any
         return None
     kinds = defaultdict(list)
     for case in cases:
-        is_small = bulk(case.args) <= MAX_BULK and is_general(case.args)
+        is_small = bulk(case.args) <= MAX_BULK
         if is_small and isinstance(case.expectation, Close) and not case.expectation.dtype:
             kinds[case.properties[-1]].append(case)
-    chosen = {id(kind[at]): kind[at] for at in (0, -1) for kind in kinds.values()}
+    best = [[case for case in kind if is_general(case.args)] or kind for kind in kinds.values()]
+    chosen = {id(kind[at]): kind[at] for at in (0, -1) for kind in best}
     others = [worked_on(assignment, name, case.args) for case in [*chosen.values()][:MAX_CASES]]
     return replace(worked_on(assignment, name, probe), others=others)

@@ -1,7 +1,6 @@
 """Decides which line is at fault: the one that a small edit mends, or else by other evidence."""
 
 import ast
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -9,26 +8,27 @@ from autograder.checker.calls import fresh
 from autograder.checker.flow import Flow, kept_by
 from autograder.checker.likeness import Likeness, RightValues
 from autograder.checker.repairs import Repairs, Suspects
-from autograder.checker.script import Edit, Script
+from autograder.checker.script import Edit, Script, expressions_in
 from autograder.checker.search import Search
 from autograder.checker.suite import Case, Suite
 from autograder.checker.watch import Notes, Watch
 
-# What speaks for and against a statement, where no edit mends the answer.
+# What speaks for and against a statement, where no edit mends the answer. Each vote doubles its
+# odds of being the one at fault. The numbers are a logistic fit to the learners' answers, rounded.
 VOTES = {
-    "raises the error": 5,
-    "gives the first strange value": 2,
-    "gives it though nothing before is in doubt": 3,
-    "is the first that right values mend": 2,
-    "returns, though a result was never used": 4,
-    "has the edit that came nearest": 3,
-    "has an edit that leaves a known mistake": 3,
-    "gives a value related to a right one": 2,
-    "gives a later strange value": -1,
-    "gives a right value that leads to another": -3,
+    "raises the error": 3.5,
+    "gives the first strange value": 4,
+    "is the first that right values mend": 2.5,
+    "returns, though a result was never used": 5,
+    "has the edit that came nearest": 1.5,
+    "has an edit that passes more cases": 3.5,
+    "has an edit that leaves a known mistake": 1.5,
+    "gives a value related to a right one": 1.5,
+    "is long, and so shows the faults of the many values that it reads": -2.5,
+    "does not run": -5,
 }
-# The least weight that is blamed, and its least lead over the next. A sure one ends the search.
-LIKELY_VOTE, SURE_VOTE = (3, 2), (7, 4)
+LONG = 14  # expressions
+LIKELY, SURE = 0.55, 0.9  # the least chance that is blamed, and one that ends the search
 
 
 class Blame:
@@ -45,6 +45,8 @@ class Blame:
         self.raising = [script.statement_of(raised)] if raised else []
         self.suspects = self.in_order_of_suspicion()
         self.mended: list[Edit] = []  # by right values
+        self.nearest: list[Edit] = []
+        self.mending: list[Edit] = []  # it passes more cases, but not all
         self.recognised: list[Edit] = []
 
     def is_vouched_for(self, statement: Any) -> bool:
@@ -85,26 +87,31 @@ class Blame:
             return []  # the fault lies in something that the replica does not share
         if found := self.simplest_repair():
             return found
-        mending = repairs.nearest(passing=True)
-        if found := self.stage(0.5, repairs.pair, mending, suspects):
+        self.find_nearest(0.42)
+        if found := self.stage(0.5, repairs.pair, self.mending, suspects):
             return found
         self.mended = self.stage(0.6, self.first_mended_by_values)
-        if sure := self.weighed(*SURE_VOTE):
+        if sure := self.weighed(SURE):
             near = self.flow.neighbours(*self.statements_of(sure))
             edits = repairs.costing({s: extra for s, extra in suspects.items() if s in near}, 2)
             return self.stage(0.75, repairs.first, edits) or sure
         if found := (
-            self.stage(0.7, repairs.pair, [] if mending else repairs.nearest(), suspects)
+            self.stage(0.7, repairs.pair, [] if self.mending else self.nearest, suspects)
             or self.traced_back(self.stage(0.73, repairs.twins, suspects))
             or self.traced_back(self.stage(0.85, repairs.first, repairs.costing(suspects, 2)))
         ):
             return found
+        self.find_nearest(0.87)
         self.recognised = self.stage(0.9, repairs.recognised)
         return (
             self.stage(0.97, repairs.pair, self.recognised[:1], suspects)
-            or self.weighed(*LIKELY_VOTE)
+            or self.weighed(LIKELY)
             or self.stage(1.0, repairs.first, repairs.costing(suspects, 3))
         )
+
+    def find_nearest(self, share: float) -> None:
+        self.mending = self.stage(share, self.repairs.nearest, True)
+        self.nearest = self.mending or self.stage(share, self.repairs.nearest, False)
 
     def traced_back(self, edits: list[Edit]) -> list[Edit]:
         """If a variable is best left out wherever it is used, the fault is in what it was given."""
@@ -121,6 +128,8 @@ class Blame:
         if not self.worked or not flow.right.has_arrays or not flow.is_whole:
             return []
         for statement in dict.fromkeys([*(e.statement for e in flow.events), *flow.unfinished]):
+            if flow.is_blank(statement):  # the right result could stand there, and tell nothing
+                continue
             kept, code = kept_by(statement), None
             edit = Edit(0, "value", kept, {kept: "_next_()"})
             for run in flow.right.substitutes(flow.values[statement], search.has_right_form):
@@ -130,51 +139,39 @@ class Blame:
                     return [edit]
         return []
 
-    def is_clear(self) -> bool:
-        """Say whether no branch, and no value before the first strange one, could be at fault."""
-        if not self.strange or any(isinstance(each, ast.If) for each in self.suspects):
-            return False
-        first = self.flow.strange[0]
-        if isinstance(first.statement, ast.AugAssign):  # a right answer may have no such terms
-            return False
-        before = {event.statement for event in self.flow.events[: self.flow.events.index(first)]}
-        is_mended_before = (before - {first.statement}) & set(self.statements_of(self.mended))
-        return not is_mended_before and all(e.likeness != Likeness.RELATED for e in first.inputs)
-
     def evidence(self) -> dict[str, list[Any]]:
         """Return the statements of which each of the VOTES is true."""
         flow, statements = self.flow, list(self.suspects)
-        own = (s for s in statements if self.script.function[s] == self.replica.name)
-        returns = [s for s in own if isinstance(s, ast.Return)]
+        answer = self.replica.definitions[self.replica.name].tree
+        returns = [s for s in statements if isinstance(s, ast.Return) and s in answer.body]
         has_no_lead = not self.worked and not self.raised
         return {
             "raises the error": self.raising,
             "gives the first strange value": self.strange[:1],
-            "gives it though nothing before is in doubt": self.strange[:1] * self.is_clear(),
             "is the first that right values mend": self.statements_of(self.mended),
             "returns, though a result was never used": [
                 s
                 for s in returns
                 if has_no_lead and self.repairs.editors[s].variables.has_unused_result()
             ],
-            "has the edit that came nearest": self.statements_of(self.repairs.nearest()),
+            "has the edit that came nearest": self.statements_of(self.nearest),
             "gives a value related to a right one": [
                 s for s in statements if flow.likeness(s) == Likeness.RELATED
             ],
             "has an edit that leaves a known mistake": self.statements_of(self.recognised),
-            "gives a later strange value": self.strange[1:],
-            "gives a right value that leads to another": [
-                s for s in statements if self.is_vouched_for(s)
+            "has an edit that passes more cases": self.statements_of(self.mending),
+            "is long, and so shows the faults of the many values that it reads": [
+                s for s in statements if len([*expressions_in(s)]) > LONG
             ],
+            "does not run": [s for s in statements if s not in self.repairs.reached],
         }
 
-    def weighed(self, enough: int, ahead: int) -> list[Edit]:
+    def weighed(self, least_chance: float) -> list[Edit]:
         """Mark the statement with the most evidence against it, if it has enough."""
-        evidence, votes = self.evidence(), Counter[Any]()
-        for reason, statements in evidence.items():
-            votes.update(dict.fromkeys(statements, VOTES[reason]))
-        (blamed, most), (_, second) = [*votes.most_common(2), (None, 0), (None, 0)][:2]
-        if most < enough or most - max(second, 0) < ahead:
+        evidence = self.evidence()
+        odds = {s: 2 ** sum(VOTES[e] for e in VOTES if s in evidence[e]) for s in self.suspects}
+        blamed = max(odds, key=odds.__getitem__)
+        if odds[blamed] < least_chance * sum(odds.values()):
             return []
         strange = [(e.statement if e.is_total else kept_by(e.statement)) for e in self.flow.strange]
         marks = {
@@ -182,7 +179,7 @@ class Blame:
             "first wrong": strange[:1],
             "value": [edit.node for edit in self.mended],
             "ignored": evidence["returns, though a result was never used"],
-            "nearer": [edit.node for edit in [*self.repairs.nearest(), *self.recognised]],
+            "nearer": [edit.node for edit in [*self.nearest, *self.recognised]],
         }
         edits = (Edit(0, kind, node, {}) for kind, nodes in marks.items() for node in nodes)
         return [edit for edit in edits if self.script.statement_of(edit.node) is blamed][:1]

@@ -5,9 +5,10 @@ import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
+from autograder.checker.flow import kept_by, written_by
 from autograder.checker.forms import Change, Forms
 from autograder.checker.replica import LOOPS
 from autograder.checker.script import Edit, Script, called, expressions_in
@@ -78,6 +79,7 @@ class Editor:
             elif isinstance(statement, ast.If):
                 yield from self.of_branch(statement)
             yield from self.moves(statement)
+            yield from self.between_turns(statement)
 
     def of_function(self, function: ast.FunctionDef) -> Iterator[Edit]:
         """Yield the edits that add a missing `return`, or make a default afresh for each call."""
@@ -90,7 +92,7 @@ class Editor:
             function.args.args[::-1], function.args.defaults[::-1], strict=False
         ):
             if isinstance(default, ast.List | ast.Dict):
-                anew = f"{script[first]}\n{arg.arg} = {script[default]}"
+                anew = f"{script[first]}\n{arg.arg} = {arg.arg} or {script[default]}"
                 yield Edit(0, "default", default, {first: anew})
 
     def of_target(self, node: Any) -> Iterator[Edit]:
@@ -111,7 +113,12 @@ class Editor:
 
     def of_branch(self, branch: ast.If) -> Iterator[Edit]:
         yield from self.at(branch.test, [(1, "condition", "True"), (1, "condition", "False")])
-        block = self.script.block_of(branch)
+        block, last = self.script.block_of(branch), branch.body[-1]
+        match branch.orelse:
+            case [ast.If(test, body, []) as other] if all(map(is_simple, [last, *body])):
+                steps = "; ".join(self.script[each] for each in body)
+                also = f"{self.script[last]}\nif {self.script.term(test)}: {steps}"
+                yield Edit(1, "condition", other.test, {last: also})
         # An `if` that should be an `elif`. Our own `pass` stands between it and the one before.
         match block[: block.index(branch)]:
             case [*_, ast.If(test, _, []), _] if branch.orelse and all(
@@ -131,6 +138,22 @@ class Editor:
         for a, b in (pair for pair in combinations(uses, 2) if sorts[pair[0]] == sorts[pair[1]]):
             new = dict.fromkeys(uses[a], b) | dict.fromkeys(uses[b], a)
             yield Edit(1, "order", getattr(statement, "value", None) or uses[a][0], new)
+
+    def between_turns(self, statement: Any) -> Iterator[Edit]:
+        """Yield the edits to what one turn of a loop leaves for the next."""
+        script, variables, kept = self.script, self.variables, kept_by(statement)
+        around = takewhile(lambda n: not isinstance(n, ast.FunctionDef), script.around(statement))
+        loop = next((node for node in around if isinstance(node, LOOPS)), None)
+        if not loop or not kept or not is_simple(statement):
+            return
+        written = dict(written_by(statement))
+        for name in variables.set_before(loop):
+            if name in written and isinstance(loop, ast.For):
+                saved = f"(_before_ := {name} * 1, {script.term(loop.iter)})[1]"
+                put_back = f"{script[loop.body[0]]}\n{name} = _before_ * 1"
+                yield Edit(0, "left over", statement, {loop.iter: saved, loop.body[0]: put_back})
+            elif variables.sorts[name] == variables.sort(kept) != "list":
+                yield Edit(1, "passed on", kept, {kept: f"{name} := {script.term(kept)}"})
 
     def destinations(self, statement: Any) -> list[Any]:
         """Return what a statement could follow: the next, or an edge of a loop that is near."""
@@ -174,4 +197,5 @@ def alike(edits: Iterable[Edit], script: Script) -> list[list[Edit]]:
         change = frozenset(item for item in tokens.items() if item[1])
         setting = () if edit.kind == "variable" else (type(parent), called(parent))
         groups[edit.kind, change, setting].setdefault(node, edit)
-    return [list(group.values()) for group in groups.values() if 1 < len(group) <= 4]
+    found = [list(group.values()) for group in groups.values() if 1 < len(group) <= 4]
+    return found + [list(two) for each in found if len(each) > 2 for two in combinations(each, 2)]

@@ -52,6 +52,9 @@ def is_plain(difference: Difference) -> bool:
 def clearest(suite: Suite, misses: list[Miss]) -> Miss:
     """Return the smallest of the calls that show the fault well, or else the smallest."""
     first, brief = misses[0], [miss for miss in misses if bulk(miss.case.args) <= MAX_CLEAR]
+    general = [miss for miss in brief if is_general(miss.case.args)]
+    if general and all(miss.outcome.raised for miss in general) and not first.outcome.error:
+        return general[0]  # only a size of 1 lets it get as far as a result
     if first.outcome.error:
         alike = (miss for miss in brief if miss.outcome.line == first.outcome.line)
         return next((miss for miss in alike if is_general(miss.case.args)), first)

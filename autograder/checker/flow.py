@@ -182,6 +182,10 @@ class Flow:
         found = (e.likeness for e in self.runs[statement] if not is_selection(kept_by(statement)))
         return min(found, default=Likeness.PLAIN)
 
+    def is_blank(self, statement: Any) -> bool:
+        """Say whether a statement only makes room for a result."""
+        return called(kept_by(statement)).startswith(("zeros", "empty"))
+
     def neighbours(self, statement: Any) -> set[Any]:
         """Return a statement, those whose values it reads, and those that read its own."""
         pairs = ({e.statement, source.statement} for e in self.events for source in e.inputs)

@@ -141,7 +141,7 @@ class Forms:
             case "copy", _ if owner:
                 yield 1, "function", f"{call(*parts)} * 0"
             case "len", [array]:
-                yield from ((1, "count", array + end) for end in (".size", ".shape[1]"))
+                yield 1, "count", f"{array}.size"
             case "append", [item] if owner:
                 yield 1, "order", f"{term(owner)}.insert(0, {item})"
             case "insert", [_, item] if owner:
@@ -199,7 +199,10 @@ class Forms:
             case ast.Constant(int(value) | float(value)):
                 near = [value + 1, value - 1, -value, 0, 1, 2, -1]
                 yield from ((0, "constant", str(n)) for n in dict.fromkeys(near) if n != value)
-                yield from ((2, "constant", n) for n in (f"{value:.1f}", "0.5", "-_np_.inf"))
+                yield from ((2, "constant", n) for n in ("0.5", "-_np_.inf"))
+                yield 2 - isinstance(self.script.parent[node], ast.stmt), "constant", f"{value:.1f}"
+                if isinstance(value, float) and value % 1:
+                    yield from ((1, "constant", f"{value * n:g}") for n in (10, 0.1))
                 if isinstance(self.script.parent[node], ast.Dict | ast.keyword):  # such as a limit
                     yield 2, "constant", "100"
             case ast.Attribute(value, "T"):
@@ -230,6 +233,11 @@ class Forms:
             case ast.Assign([ast.Tuple(names)], value) if len(names) <= 4:
                 for order in list(permutations(script[name] for name in names))[1:]:
                     yield 0, "order", f"{', '.join(order)}, = {script[value]}"
+                if isinstance(value, ast.Tuple):
+                    pairs = zip(names, value.elts, strict=False)
+                    yield 0, "at once", "\n".join(f"{script[a]} = {script[b]}" for a, b in pairs)
+            case ast.Assign([_, _, *_] as names, value):
+                yield 0, "storage", "\n".join(f"{script[a]} = {script[value]}" for a in names)
             case ast.Assign([ast.Name() | ast.Subscript() as target], value):
                 yield from ((0, "update", f"{script[target]} {o}= {script[value]}") for o in "+-")
             case ast.Expr(ast.Compare(ast.Name() | ast.Subscript() as name, [ast.Eq()], [value])):

@@ -122,6 +122,8 @@ class RightValues:
                     fitted[np.concatenate(each, axis=None).tobytes()] = each
                 if not keep_shape and len(form) >= len(own):
                     whole[form[0].shape, np.concatenate(form, axis=None).tobytes()] = form
+        if is_count:  # a right answer with no loop has no count of its turns
+            fitted[b"turns"] = list(map(np.array, range(len(own))))
         # Signs are changed, and sums become means, earlier on one route than on another.
         scales = [1, -1, *(sign / n for n in self.counts for sign in (1, -1)), *self.counts]
         for scale in [1] if is_count else scales:

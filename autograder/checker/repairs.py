@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from autograder.checker.calls import fresh
@@ -78,17 +78,22 @@ class Repairs:
 
     def pair(self, firsts: Iterable[Edit], suspects: Suspects) -> list[Edit]:
         for first in firsts:
-            seconds = (e for e in self.simple(suspects) if not self.script.overlap(first, e))
+            # A line with one fault is the likeliest place for another.
+            own = self.script.statement_of(first.node)
+            nearby = [*self.simple({own: 0}), *self.simple(suspects)]
+            seconds = (e for e in dict.fromkeys(nearby) if not self.script.overlap(first, e))
             if found := self.first(seconds, beside=first):
                 # Nothing but the pair speaks for the second, so it is shown only if it is simple.
                 return found if found[1].rank <= 0 else [first]
         return []
 
-    def nearest(self, passing: bool = False) -> list[Edit]:
+    def nearest(self, passing: bool) -> list[Edit]:
         """Return the first edit that came nearest, if it is nearer, or even passes more cases."""
-        progress, edit = max(self.leads, key=lambda lead: lead[0], default=(Progress(), None))
-        is_enough = not passing or progress.passed > self.search.start.passed
-        return [edit] if edit and is_enough and self.search.is_nearer(progress) else []
+        search = self.search
+        least = Progress(search.start.passed + 1, NO_RESULT) if passing else search.start
+        leads = [lead for lead in self.leads if lead[0] >= least and search.is_nearer(lead[0])]
+        best = (edit for _, edit in sorted(leads, key=lambda lead: lead[0], reverse=True)[:8])
+        return list(islice((edit for edit in search.loaded(best) if search.spoils_nothing()), 1))
 
     def recognised(self) -> list[Edit]:
         """Return the edits after which what is left is a known mistake."""

@@ -37,7 +37,7 @@ REACHING = re.compile(
 FINITE = (itertools.pairwise, itertools.product, itertools.accumulate, itertools.chain)
 # What a diagnosis may use. Work is counted, and not timed, so that every run gives the same result.
 # A unit takes under half a microsecond. The clock only stops what the count cannot see.
-TOTAL_WORK, TOTAL_SECONDS = 440_000, 0.27
+TOTAL_WORK, TOTAL_SECONDS = 600_000, 0.33
 CHECK_SECONDS, LEAST_SECONDS = 0.42, 0.04  # a check with slow cases leaves less time for this
 MOST_WORK = 60_000  # of one run
 MOST_COUNT = 50_000
@@ -113,9 +113,7 @@ def bounded_range(*args: int) -> range:
 
 def bounded_exponent(exponent: Any) -> Any:
     """Nor is one while Python works out a power of whole numbers, which can take years."""
-    if isinstance(exponent, int) and exponent > 1000:
-        raise Overrun
-    return exponent
+    return float(exponent) if isinstance(exponent, int) and exponent > 1000 else exponent
 
 
 def bounded_count(value: Any) -> Any:

@@ -76,6 +76,8 @@ class Search:
         self.suite, self.replica, self.script = suite, replica, script
         self.cases = in_order(suite.cases, failing)
         self.failing = [case for case in self.cases if any(case is each for each in failing)]
+        passing = (case for case in self.cases if not any(case is each for each in failing))
+        self.passing = [case for case in passing if len(case.properties) == 1 and is_small(case)]
         self.is_exact = isinstance(self.failing[0].expectation, Close)
         # What each known mistake gives on the first probe.
         signs = (dict(each.signs).get(0) for each in suite.signatures if len(each.mistakes) == 1)
@@ -137,6 +139,10 @@ class Search:
     def is_nearer(self, progress: Progress) -> bool:
         """Where there is no one right result, an edit may pass one more case by luck."""
         return progress > self.start and (self.is_exact or progress.passed > self.start.passed + 1)
+
+    def spoils_nothing(self) -> bool:
+        """An edit that makes the answer do less can come nearer on one case, and fail the rest."""
+        return all(self.score(case, 10) == 1 for case in self.passing)
 
     def is_recognised(self) -> bool:
         """Say whether the replica gives a known mistake's result on the first probe."""

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,9 @@ class Variables:
             self.sorts |= dict.fromkeys(fields[:5], "array")
             self.unread |= set(fields if name in self.unread else ())
         self.wholes = [name for name, sort in self.sorts.items() if sort in ("whole", "")]
+        items = (n for n in nodes if isinstance(n, ast.Subscript) and self.sort(n.value) == "list")
+        self.arrays = [name for name, sort in self.sorts.items() if sort == "array"]
+        self.arrays += dict.fromkeys(script[item] for item in items if self.sort(item) == "array")
 
     def value(self, node: ast.AST) -> Any:
         """Return an expression's last value, or ... if it was never worked out."""
@@ -86,6 +90,17 @@ class Variables:
 
     def sort(self, node: ast.AST) -> str:
         return "" if (value := self.value(node)) is ... else sort_of(value)
+
+    def set_before(self, loop: Any) -> list[str]:
+        """Return the variables that a loop uses, and that its function sets before it starts."""
+        script, function = self.script, self.script.function_of(loop)
+        own = [use for use in self.uses if script.function_of(use) is function]
+        targets = (use for use in own if use in getattr(script.parent[use], "targets", []))
+        known = {use.id for use in targets if use.lineno < loop.lineno}
+        inside = [use for use in own if script.holds(loop, use)]
+        changed = {use.id for use in inside if not is_read(use)}
+        known |= changed & {arg.arg for arg in function.args.args} if function else set()
+        return [name for name in dict.fromkeys(use.id for use in inside) if name in known]
 
     def only_source(self, reads: list[Any]) -> Any:
         """Return the statement that sets a variable, if that and these are its only uses."""
@@ -154,6 +169,9 @@ class Variables:
         for name in (name for name in self.like(sort, node) if name != script[node]):
             is_own_part = name.startswith(f"{script[node]}[")
             yield rank - (name in self.unread), "part" if is_own_part else kind, name
+        if sort == "whole" and not isinstance(node, ast.Constant | ast.BinOp):
+            for array, axis in product(self.arrays, ["0", "1", *self.wholes[:3]]):
+                yield 1 + (array not in script[node]) * 2, "count", f"{array}.shape[{axis}]"
         match node:
             case ast.Constant() if isinstance(script.parent[node], ast.BinOp):
                 others = expressions_in(script.statement_of(node))
@@ -161,7 +179,8 @@ class Variables:
                 texts = dict.fromkeys(script[part] for part in parts if self.sort(part) == "array")
                 yield from ((1, kind, text) for text in texts)
             case ast.Call() if called(node) in ("zeros", "ones"):
-                yield from ((1, kind, f"{name}[:, :1]") for name in self.like("array", node))
+                for name in self.like("array", node):
+                    yield from ((1, kind, name + end) for end in ("[:, :1]", " * 1.0"))
             case ast.List([]):
                 yield from ((1, kind, f"[{name}]") for name in self.like("array", node))
             case ast.Name(own) if sort == "array":
