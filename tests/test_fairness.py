@@ -113,7 +113,7 @@ def test_constants_and_the_identity_earn_nothing(function):
     for answer in idle:
         [report] = graded(function, {function: answer}, stand_ins=False)
         assert report.points == 0, report
-        assert set(report.mistakes) <= {"symmetric-weights"}, report
+        assert set(report.mistakes) <= {"symmetric-weights", "seed-ignored"}, report
 
 
 @pytest.mark.parametrize("function", ASSIGNMENT)

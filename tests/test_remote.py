@@ -14,6 +14,7 @@ from autograder.checker.suite import Case, Suite
 from autograder.course.settings import Limits
 from autograder.sandbox.confined import Confined
 from autograder.sandbox.materials import Materials
+from autograder.sandbox.recall import Recall
 from autograder.sandbox.remote import Program, RemoteCode
 from autograder.sandbox.wire import Receiver, TooLongError, message
 
@@ -31,8 +32,8 @@ def launcher():
         yield launcher
 
 
-def outcomes(launcher, source, calls, seconds=10, **stand_ins):
-    code = RemoteCode(launcher, Limits(seconds=seconds), Program([source], ["f"]))
+def outcomes(launcher, source, calls, seconds=10, recall=None, **stand_ins):
+    code = RemoteCode(launcher, Limits(seconds=seconds), Program([source], ["f"]), recall=recall)
     with contextlib.closing(code):
         return code.each("f", calls, stand_ins)
 
@@ -59,6 +60,32 @@ def test_an_exact_stand_in_is_asked_once_and_gives_new_arrays(launcher):
     (found,) = outcomes(launcher, source, [[]], exact=exact)
     assert [array.tolist() for array in found.value] == [[1, 1], [1, 1, 1]]
     assert exact.call_count == 2
+
+
+def values_of_a_class(launcher, source, arguments, **stand_ins):
+    """Run `source` once for each student, who has one of these arguments."""
+    recall = Recall(["exact"])
+    found = [outcomes(launcher, source, [[arg]], recall=recall, **stand_ins) for arg in arguments]
+    return [outcome.error or outcome.value for (outcome,) in found]
+
+
+def test_an_exact_stand_in_is_asked_once_for_a_whole_class(launcher):
+    exact, (ones, twos) = Mock(side_effect=np.sum), (np.full(50_000, n) for n in (1, 2))
+    arguments = [3, 3, 4, ones, twos, ones]  # a large array is cited, and not sent back
+    found = values_of_a_class(launcher, "def f(x):\n    return exact(x)", arguments, exact=exact)
+    assert found == [3, 3, 4, 50_000, 100_000, 50_000]
+    assert exact.call_count == 4
+
+
+def test_a_random_stand_in_is_asked_again_for_each_student(launcher):
+    coin = Mock(side_effect=[1, 0])
+    assert values_of_a_class(launcher, "def f(x):\n    return coin(x)", [3, 3], coin=coin) == [1, 0]
+
+
+def test_a_stand_in_that_failed_for_one_student_is_asked_again_for_the_next(launcher):
+    exact = Mock(side_effect=[MemoryError("full"), 7])
+    first, second = values_of_a_class(launcher, "def f(x): return exact(x)", [3, 3], exact=exact)
+    assert "full" in first and second == 7
 
 
 def test_messages_keep_their_arrays_apart():

@@ -139,9 +139,10 @@ def is_students(function: Any, namespace: dict[str, Any]) -> bool:
     """Say whether a function was written in the notebook, or in a file beside it."""
     if not isinstance(function, FunctionType):
         return False
+    if function.__globals__ is namespace:
+        return True
     file = Path(function.__code__.co_filename)
-    beside = file.is_relative_to(Path.cwd()) and "site-packages" not in file.parts
-    return function.__globals__ is namespace or beside
+    return file.is_relative_to(Path.cwd()) and "site-packages" not in file.parts
 
 
 def redirect(*args: Any, stand_in_for_it: Callable[..., Any], **kwargs: Any) -> Any:

@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -13,7 +14,6 @@ from autograder.checker.expectations import Close
 from autograder.checker.replica import MOST_WORK, Overrun, Replica
 from autograder.checker.script import Edit, Script
 from autograder.checker.suite import Case, Suite, Worked
-from autograder.checker.trial import size_of
 from autograder.checker.values import conform, entries, is_general
 
 SMALL = 300  # numbers in a case that a wild change cannot make slow
@@ -38,7 +38,7 @@ def tamed(args: list[Any]) -> list[Any]:
 def is_small(case: Case) -> bool:
     """Say whether no edit can make a case slow. A whole number may be one of several sizes."""
     parts = (part for arg in tamed(case.args) for part in (arg if isinstance(arg, list) else [arg]))
-    return size_of(case) <= SMALL and sum(part for part in parts if isinstance(part, int)) <= 60
+    return case.size <= SMALL and sum(part for part in parts if isinstance(part, int)) <= 60
 
 
 def in_order(cases: list[Case], failing: list[Case]) -> list[Case]:
@@ -48,13 +48,13 @@ def in_order(cases: list[Case], failing: list[Case]) -> list[Case]:
     """
     failed, kinds = set(map(id, failing)), defaultdict(list)
     for case in cases:
-        if size_of(case) <= SMALL:
+        if case.size <= SMALL:
             kinds[id(case) not in failed, str(case.properties)].append(case)
     for kind in kinds.values():
-        kind.sort(key=lambda case: (not is_general(case.args), size_of(case)))
+        kind.sort(key=lambda case: (not is_general(case.args), case.size))
     chosen = [c for key in sorted(kinds, key=lambda k: k[0]) for c in kinds[key][:CASES_OF_A_KIND]]
     if not any(id(case) in failed for case in chosen):
-        chosen.insert(0, min(failing, key=size_of))
+        chosen.insert(0, min(failing, key=attrgetter("size")))
     small = [case for case in chosen if is_small(case)]
     if not any(id(case) in failed for case in small):
         small = small[:2]
@@ -89,13 +89,15 @@ class Search:
         self.score(lead)
         work = replica.meter.work - before
         # Most edits fail the first case, and some of those would never end.
-        self.allowed = 3000 + 60 * size_of(lead) + 3 * work
+        self.allowed = 3000 + 60 * lead.size + 3 * work
         self.gate: Case | None = None
         self.start, self.was_recognised = self.progress(), self.is_recognised()
         self.worked, self.has_right_form = self.failing_worked_case()
         # Loops are slow, so let a tiny case turn most edits away.
-        tiny = min([lead, *(c for c in failing if c.properties == lead.properties)], key=size_of)
-        self.gate = tiny if work > SLOW_RUN and 3 * size_of(tiny) < size_of(lead) else None
+        tiny = min(
+            [lead, *(c for c in failing if c.properties == lead.properties)], key=attrgetter("size")
+        )
+        self.gate = tiny if work > SLOW_RUN and 3 * tiny.size < lead.size else None
 
     def loaded(self, edits: Iterable[Edit], beside: Edit | None = None) -> Iterator[Edit]:
         """Yield each edit while the replica has it."""

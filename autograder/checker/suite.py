@@ -1,10 +1,12 @@
 """What the checker knows about one function. All of it is data, made from the reference answer."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from autograder.checker.codec import record
 from autograder.checker.expectations import Expectation
+from autograder.checker.values import arrays_in
 
 UNCHANGED = "Leaves its arguments unchanged"
 MUTATES = "mutates-input"
@@ -17,6 +19,10 @@ class Case:
     properties: list[str]
     args: list[Any]
     expectation: Expectation
+
+    @cached_property
+    def size(self) -> int:
+        return sum(array.size for array in arrays_in(self.args))
 
 
 @record

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from autograder.checker.calls import UNWRITTEN, Outcome
 from autograder.checker.expectations import Call, Close, changed_argument
 from autograder.checker.suite import UNCHANGED, Case, Suite
-from autograder.checker.values import arrays_in
 
 CallEach = Callable[[list[list[Any]]], list[Outcome]]
 Enough = Callable[["Trial"], bool]
@@ -23,10 +21,6 @@ def loses(trial: "Trial") -> bool:
     return bool(trial.lost)
 
 
-def size_of(case: Case) -> int:
-    return sum(array.size for array in arrays_in(case.args))
-
-
 def stands_alone(case: Case) -> bool:
     """Say whether a case is run whatever came before it, and needs no second call."""
     return len(case.properties) == 1 and isinstance(case.expectation, Close)
@@ -37,10 +31,6 @@ class Miss:
     case: Case
     outcome: Outcome
     flaw: str
-
-    @cached_property
-    def size(self) -> int:
-        return size_of(self.case)
 
 
 @dataclass
@@ -94,7 +84,7 @@ class Trial:
             if len(case.properties) == 1 or self.failed.isdisjoint(case.properties):
                 self.note(case, call(case.args), call)
             del self.waiting[0]
-        self.misses.sort(key=lambda miss: miss.size)
+        self.misses.sort(key=lambda miss: miss.case.size)
         return self
 
     def note(self, case: Case, outcome: Outcome, call: Call) -> None:

@@ -14,7 +14,8 @@ from autograder.grading.answer_key import AnswerKey
 from autograder.grading.rebuild import Rebuilt
 from autograder.sandbox.choice import proved_launcher
 from autograder.sandbox.diagnoser import Diagnoses, RemoteDiagnoser
-from autograder.sandbox.materials import Arguments, Materials
+from autograder.sandbox.materials import Arguments, Materials, is_exact
+from autograder.sandbox.recall import Recall
 from autograder.sandbox.remote import Program, RemoteCode
 
 MAX_DEFINITIONS = 8  # of one answer, that are tried
@@ -45,13 +46,14 @@ class CodeGrader:
         materials = Materials(answer_key.files, answer_key.data.given, answer_key.data.suites)
         self.launcher = proved_launcher(settings, private, materials)
         self.arguments = Arguments(answer_key.suites, answer_key.hidden)
+        self.recall = Recall([name for name, suite in answer_key.suites.items() if is_exact(suite)])
         # Students choose the arguments of a stand-in, so the right answers run within limits too.
         self.solved = self.remote(Program(answer_key.solved, list(answer_key.suites)))
         self.references = {name: self.solved.function(name) for name in answer_key.suites}
         self.require_right_answers_pass()
 
     def remote(self, program: Program) -> RemoteCode:
-        return RemoteCode(self.launcher, self.limits, program, self.arguments)
+        return RemoteCode(self.launcher, self.limits, program, self.arguments, self.recall)
 
     def require_right_answers_pass(self) -> None:
         """If they fail, the limits or the system are at fault, and no student must pay."""

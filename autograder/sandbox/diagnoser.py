@@ -62,9 +62,9 @@ class RemoteDiagnoser:
 
     def asked(self, suite: Suite, question: Question, stand_ins: StandIns) -> Diagnosis:
         if not self.code:
-            limits = replace(self.graded.limits, seconds=SECONDS)
-            self.code = RemoteCode(self.graded.launcher, limits, self.graded.program)
-            self.code.skipped = dict(self.graded.skipped)
+            graded, limits = self.graded, replace(self.graded.limits, seconds=SECONDS)
+            self.code = RemoteCode(graded.launcher, limits, graded.program, recall=graded.recall)
+            self.code.skipped = dict(graded.skipped)
         try:
             self.code.start()
             assert self.code.watchdog

@@ -16,6 +16,7 @@ from autograder.course.settings import Limits
 from autograder.errors import NotGradedError
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.materials import Arguments
+from autograder.sandbox.recall import Recall
 from autograder.sandbox.watchdog import CrashedError, StoppedError, TimedOutError, Usage, Watchdog
 from autograder.sandbox.wire import Receiver, TooLongError, message
 
@@ -77,10 +78,15 @@ class RemoteCode:
     """Starts the process on first use, and again after anything that kills it."""
 
     def __init__(
-        self, launcher: Launcher, limits: Limits, program: Program, known: Arguments | None = None
+        self,
+        launcher: Launcher,
+        limits: Limits,
+        program: Program,
+        known: Arguments | None = None,
+        recall: Recall | None = None,
     ) -> None:
         self.launcher, self.limits, self.program = launcher, limits, program
-        self.arguments = known or Arguments({}, {})
+        self.arguments, self.recall = known or Arguments({}, {}), recall or Recall()
         self.stack = contextlib.ExitStack()
         self.watchdog: Watchdog | None = None
         self.loaded: Loaded | None = None
@@ -215,19 +221,34 @@ class RemoteCode:
         while True:
             match reply:
                 case ["helper", str(helper), list(sent), dict(named)] if helper in stand_ins:
-                    try:
-                        sent = [args[v["case"]] if isinstance(v, dict) else v for v in sent]
-                        answer = [stand_ins[helper](*sent, **named), ""]
-                    except NotGradedError:
-                        raise
-                    except Exception as error:
-                        answer = [None, str(error)]
-                    reply = self.exchange(message(answer))
+                    reply = self.exchange(self.answer(helper, stand_ins[helper], sent, named, args))
                 case ["missing"]:
                     self.missed_an_import = True
                     reply = self.exchange()
                 case _:
                     return reply
+
+    def answer(
+        self,
+        helper: str,
+        stand_in: Callable[..., Any],
+        sent: list[Any],
+        named: dict[str, Any],
+        case: list[Any],
+    ) -> bytes:
+        """Return the reply to the request for a stand-in that has just come."""
+        request = b"".join(self.replies.pieces)
+        try:
+            cited = [case[v["case"]] for v in sent if isinstance(v, dict)]
+            if not (reply := self.recall.reply_to(request, cited)):
+                sent = [case[v["case"]] if isinstance(v, dict) else v for v in sent]
+                reply = message([stand_in(*sent, **named), ""])
+                self.recall.keep(helper, request, cited, reply)
+            return reply
+        except NotGradedError:
+            raise
+        except Exception as error:
+            return message([None, str(error)])
 
     def function(self, name: str) -> Callable[..., Any]:
         """Return one of the program's answers, to be called like a local function."""

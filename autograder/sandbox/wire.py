@@ -29,18 +29,20 @@ class Receiver:
     def __init__(self, stream: IO[bytes], limit: int = 2**31 - 1) -> None:
         self.stream, self.limit = stream, limit
         self.size = 0  # of the last message
+        self.pieces: list[bytes] = []  # of that message, as it came
         self.decoder = json.JSONDecoder(object_hook=partial(from_json, fetch=self.fetch))
 
     def fetch(self, size: int) -> bytes:
         self.size += size
         if size < 0 or self.size >= self.limit:
             raise TooLongError
-        return self.stream.read(size)
+        self.pieces.append(self.stream.read(size))
+        return self.pieces[-1]
 
     def next(self) -> Any:
         """Return the next message, or None if the other side has hung up."""
         line = self.stream.readline(self.limit)
-        self.size = len(line)
+        self.size, self.pieces = len(line), [line]
         if self.size == self.limit:
             raise TooLongError
         return self.decoder.raw_decode(line.decode())[0] if line else None
