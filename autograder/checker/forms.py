@@ -191,6 +191,9 @@ class Forms:
                 word = " or " if isinstance(op, ast.And) else " and "
                 yield 0, "condition", word.join(map(term, values))
                 yield from ((0, "condition", term(value)) for value in values)
+                match values:
+                    case [ast.Compare(a, [ast.Eq()], [b]), ast.Constant() as c]:
+                        yield 0, "condition", f"{term(a)} in ({term(b)}, {term(c)})"
             case ast.IfExp(test, body, orelse):
                 yield 0, "order", f"{term(orelse)} if {term(test)} else {term(body)}"
                 yield from ((1, "condition", term(value)) for value in (body, orelse))
@@ -245,4 +248,4 @@ class Forms:
             case ast.Expr(value):
                 read = [n.id for n in ast.walk(value) if isinstance(n, ast.Name) and n.id in own]
                 for lead in ["return", *(f"{name} =" for name in dict.fromkeys(read))]:
-                    yield 1, "unused", f"{lead} {script[value]}"
+                    yield 0, "unused", f"{lead} {script[value]}"

@@ -95,8 +95,8 @@ class Variables:
         """Return the variables that a loop uses, and that its function sets before it starts."""
         script, function = self.script, self.script.function_of(loop)
         own = [use for use in self.uses if script.function_of(use) is function]
-        targets = (use for use in own if use in getattr(script.parent[use], "targets", []))
-        known = {use.id for use in targets if use.lineno < loop.lineno}
+        earlier = (use for use in own if not is_read(use) and 0 < use.lineno < loop.lineno)
+        known = {use.id for use in earlier if isinstance(script.statement_of(use), ast.Assign)}
         inside = [use for use in own if script.holds(loop, use)]
         changed = {use.id for use in inside if not is_read(use)}
         known |= changed & {arg.arg for arg in function.args.args} if function else set()
