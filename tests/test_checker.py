@@ -313,6 +313,23 @@ def test_the_codec_keeps_types_shapes_and_special_values():
         np.testing.assert_array_equal(after, before, strict=True)
 
 
+def test_the_codec_keeps_the_order_of_an_array_in_memory():
+    array = np.arange(6.0).reshape(2, 3)
+    for sent in (array, array.T, array[:, ::2]):
+        received = decode(encode(sent))
+        assert (received.tolist(), np.isfortran(received)) == (sent.tolist(), np.isfortran(sent))
+
+
+def test_a_corner_is_shown_only_if_nothing_else_fails():
+    def shown(spoil):
+        report = words(checked("unroll", spoiled("unroll", spoil)))
+        return visible("training")["unroll"].cases[int(re.search(r'"unroll", (\d+)', report)[1])]
+
+    assert shown(lambda w, thetas: w[w != 0]).is_corner
+    assert not shown(lambda w, thetas: w + 1).is_corner
+    assert not any(case.is_corner for cases in hidden("cost", 0).values() for case in cases)
+
+
 def test_the_codec_refuses_arrays_of_objects():
     with pytest.raises(ValueError, match="not a type of number"):
         decode(b'{"$":"array","dtype":"|O","shape":[1],"bytes":"AAAAAAAAAAA="}')

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from answers import corpus, right
 from answers.judging import ASSIGNMENT, SEEDS, checked, graded, hidden, notebook, visible
+from answers.learners import learners
 from content import ASSIGNMENTS
 
 from autograder.authoring.answers import stub
@@ -114,6 +115,14 @@ def test_constants_and_the_identity_earn_nothing(function):
         [report] = graded(function, {function: answer}, stand_ins=False)
         assert report.points == 0, report
         assert set(report.mistakes) <= {"symmetric-weights", "seed-ignored"}, report
+
+
+@pytest.mark.parametrize("function", ASSIGNMENT)
+def test_a_shortcut_that_is_right_for_most_inputs_loses_points(function):
+    shortcuts = [answer for answer in learners("shortcuts") if answer.function == function]
+    assert shortcuts
+    for answer in shortcuts:
+        assert checked(function, notebook(**{function: answer.source})).lost, answer.source
 
 
 @pytest.mark.parametrize("function", ASSIGNMENT)

@@ -25,6 +25,13 @@ class Input:
         self.expect, self.tolerance = expect, tolerance
 
 
+class Corner(Input):
+    """A fixed call that catches a shortcut, such as one with all zeros.
+
+    It is never hidden, and a student is shown it only if no other call shows their fault.
+    """
+
+
 Inputs = Iterator[Input]
 
 

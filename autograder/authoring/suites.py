@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from autograder.authoring.assignment import Assignment
-from autograder.authoring.cases import Input, scaled
+from autograder.authoring.cases import Corner, Input, scaled
 from autograder.authoring.mistakes import RIGHT, Mistake
 from autograder.authoring.worked import worked
 from autograder.checker.calls import fresh, identical
@@ -63,14 +63,17 @@ def cases(assignment: Assignment, name: str, seed: int | None = None) -> list[Ca
             raise ValueError(f'"{min(unknown)}" is not one of its properties')
         if untested := set(declared.properties) - {call.tests[-1] for call in calls}:
             raise ValueError(f'no Input tests the property "{min(untested)}"')
-        found = [
-            Case([declared.properties[key][1] for key in c.tests], c.args, expected(reference, c))
-            for c in calls
-        ]
+        found = []
+        for call in calls:
+            tests = [declared.properties[key][1] for key in call.tests]
+            if not (is_corner := isinstance(call, Corner)) or seed is None:
+                found.append(Case(tests, call.args, expected(reference, call), is_corner))
+    if seed is not None:
+        return found
     first, sign = found[0], found[0].expectation
     # A number cannot be changed in place, so only arrays and lists need to be new on each call.
     is_number = isinstance(sign, Close) and describe(sign.value) == "a number"
-    if seed is None and not is_number:
+    if not is_number:
         found.append(Case(first.properties, first.args, Fresh()))
     return found
 

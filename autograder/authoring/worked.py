@@ -119,7 +119,7 @@ def worked(assignment: Assignment, name: str, cases: list[Case], probe: list[Any
         return None
     kinds = defaultdict(list)
     for case in cases:
-        is_small = bulk(case.args) <= MAX_BULK
+        is_small = bulk(case.args) <= MAX_BULK and not case.is_corner
         if is_small and isinstance(case.expectation, Close) and not case.expectation.dtype:
             kinds[case.properties[-1]].append(case)
     best = [[case for case in kind if is_general(case.args)] or kind for kind in kinds.values()]

@@ -29,7 +29,8 @@ def to_json(value: Any, store: Callable[[bytes], Any] = as_base64) -> Any:
             "$": "matrix" if isinstance(value, np.matrix) else "array",
             "dtype": value.dtype.str,
             "shape": value.shape,
-            "bytes": store(value.tobytes()),
+            "bytes": store(value.tobytes("A")),
+            **({"order": "F"} if np.isfortran(value) else {}),
         }
     if isinstance(value, np.generic):
         return value.item()
@@ -44,7 +45,8 @@ def from_json(fields: dict[str, Any], fetch: Callable[[Any], bytes] = base64.b64
     dtype = np.dtype(fields["dtype"])
     if dtype.kind not in "biuf":
         raise ValueError(f"{dtype} is not a type of number")
-    array = np.frombuffer(fetch(fields["bytes"]), dtype).reshape(fields["shape"]).copy()
+    flat = np.frombuffer(fetch(fields["bytes"]), dtype)
+    array = flat.reshape(fields["shape"], order=fields.get("order", "C")).copy("K")
     return array.view(np.matrix) if kind == "matrix" else array
 
 

@@ -162,14 +162,14 @@ class Judge:
         suite, names, shown = trial.suite, [], None
         if trial.misses:
             names = recognise(suite, self.caller(suite.name, replaced))
-            shown = clearest(suite, trial.misses)
+            shown = clearest(suite, trial.telling)
             report.raised, report.evidence = shown.outcome.raised, evidence(suite, shown)
         diagnosis = self.diagnosis(trial, replaced, names, shown)
         names = [] if diagnosis.is_belied else names
         if shown and not shown.outcome.error and difference_in(shown) is None:
             report.remarks.append(shown.flaw)
         if shown and not names:
-            report.remarks += patterns_in(trial.misses, suite)
+            report.remarks += patterns_in(trial.telling, suite)
         if diagnosis.operands:
             report.remarks.append(f"Where it raises the error, {diagnosis.operands}")
         if trial.mutation:

@@ -51,7 +51,7 @@ def in_order(cases: list[Case], failing: list[Case]) -> list[Case]:
         if case.size <= SMALL:
             kinds[id(case) not in failed, str(case.properties)].append(case)
     for kind in kinds.values():
-        kind.sort(key=lambda case: (not is_general(case.args), case.size))
+        kind.sort(key=lambda case: (case.is_corner, not is_general(case.args), case.size))
     chosen = [c for key in sorted(kinds, key=lambda k: k[0]) for c in kinds[key][:CASES_OF_A_KIND]]
     if not any(id(case) in failed for case in chosen):
         chosen.insert(0, min(failing, key=attrgetter("size")))

@@ -19,6 +19,7 @@ class Case:
     properties: list[str]
     args: list[Any]
     expectation: Expectation
+    is_corner: bool = False  # its numbers are so unusual that it shows most faults badly
 
     @cached_property
     def size(self) -> int:

@@ -37,7 +37,7 @@ class Miss:
 class Trial:
     suite: Suite
     failed: set[str] = field(default_factory=set)
-    misses: list[Miss] = field(default_factory=list)  # the smallest input first
+    misses: list[Miss] = field(default_factory=list)  # the smallest input first, and corners last
     mutation: Miss | None = None
     warning: str = ""
     printed: str = ""  # by the first call that printed anything
@@ -52,6 +52,11 @@ class Trial:
     @property
     def points(self) -> float:
         return sum(points for name, points in self.suite.points.items() if name not in self.lost)
+
+    @property
+    def telling(self) -> list[Miss]:
+        """The misses that are best to learn from."""
+        return [miss for miss in self.misses if not miss.case.is_corner] or self.misses
 
     @property
     def unwritten(self) -> bool:
@@ -84,7 +89,7 @@ class Trial:
             if len(case.properties) == 1 or self.failed.isdisjoint(case.properties):
                 self.note(case, call(case.args), call)
             del self.waiting[0]
-        self.misses.sort(key=lambda miss: miss.case.size)
+        self.misses.sort(key=lambda miss: (miss.case.is_corner, miss.case.size))
         return self
 
     def note(self, case: Case, outcome: Outcome, call: Call) -> None:

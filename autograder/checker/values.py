@@ -186,4 +186,5 @@ def as_code(value: Any, exact: bool) -> str:
         return text.replace("inf", "np.inf").replace("nan", "np.nan")
 
     kind = ", dtype=np.float32" if value.dtype == np.float32 else ""
+    kind += ', order="F"' * np.isfortran(value)
     return f"np.array({laid_out(value, entry)}{kind})".replace("\n", "\n" + " " * len("np.array("))

@@ -1,10 +1,22 @@
 """The checks of `autodiff`: each function's cases, then its known mistakes, and last the rubric."""
 
+from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from autograder.authoring import RIGHT, WRONG, Draw, Input, Inputs, Pick, exercise, scalar_only
+from autograder.authoring import (
+    RIGHT,
+    WRONG,
+    Corner,
+    Draw,
+    Input,
+    Inputs,
+    Pick,
+    exercise,
+    scalar_only,
+)
 from autograder.checker.expectations import Close, Raises, Shaped
 from autograder.exercises.autodiff_given import Tape
 from autograder.exercises.digits import load_digits
@@ -39,6 +51,17 @@ SQUARE = np.array([[1.0, 2.0], [4.0, -0.5]])
 STACK = np.array([WIDE, 2 - WIDE[:, ::-1]])
 
 
+def counted(shape: Shape, start: float = 1) -> np.ndarray:
+    return (start + np.arange(np.prod(shape))).reshape(shape)
+
+
+def broadcasts() -> Iterator[tuple[Shape, ...]]:
+    """Yield every way in which two axes can be broadcast: two shapes, and then the result's."""
+    shapes: list[Shape] = [(), (1,), (2,), (2, 1), (1, 2), (2, 2)]
+    for first, second in permutations(shapes, 2):
+        yield first, second, np.broadcast_shapes(first, second)
+
+
 @exercise(
     front=(0.5, "Right when axes were put in front, or nothing was broadcast"),
     stretched=(0.5, "Right when axes of length 1 were stretched"),
@@ -61,6 +84,9 @@ def unbroadcast(draw: GraphDraw) -> Inputs:
     for tests, pairs in shapes.items():
         for copies, own in pairs:
             yield Input(tests, draw.array(copies), draw.array(own))
+    for share in (np.zeros((2, 2)), np.array([[1.0, -1], [2, -2]])):
+        yield Corner("front", share, np.zeros(2))
+    yield Corner("stretched", counted((2, 2, 1)), counted((2, 1, 1)))
 
 
 @unbroadcast.mistakes(
@@ -103,6 +129,8 @@ def matmul_backward(draw: GraphDraw) -> Inputs:
     for tests, pairs in shapes.items():
         for P, Q in (map(draw.array, pair) for pair in pairs):
             yield Input(tests, draw.array((P @ Q).shape), P, Q)
+    for first, second, both in broadcasts():
+        yield Corner("broadcast", *(counted((*stack, 2, 2)) for stack in (both, first, second)))
 
 
 SQUARES = [SQUARE, np.array([[2.0, -1.0], [0.5, 3.0]]), np.array([[1.0, 3.0], [-2.0, 2.0]])]
@@ -152,6 +180,13 @@ def maximum_backward(draw: GraphDraw) -> Inputs:
     for shapes in [*pairs, ((c, b), (b,)), ((c, b), (c, 1))]:
         yield call("broadcast", *untied(*shapes))
     yield call("broadcast+ties", np.array([[0.0, 1.0], [-1.0, 0.0]]), np.array(0.0))
+    for shape in [(), (2,)]:
+        yield Corner("ties", counted(shape), counted(shape, 3), counted(shape, 3))
+    yield Corner("broadcast+ties", counted((3,)), np.array(0.0), counted((3,), -1))
+    for first, second, both in broadcasts():
+        # One input wins everywhere.
+        winner = 9 if first < second else -9
+        yield Corner("broadcast", counted(both), counted(first, winner), counted(second))
 
 
 TIED = [np.array([3.0, 5.0, 7.0]), np.array([-1.0, -2.0, 0.5]), np.array([-1.5, 4.0, 0.5])]
@@ -191,6 +226,8 @@ def mean_backward(draw: GraphDraw) -> Inputs:
     for tests, pairs in calls.items():
         for p, axis in ((draw.array(shape), axis) for shape, axis in pairs):
             yield Input(tests, draw.array(p.mean(axis).shape), p, axis)
+    yield Corner("first", np.array([1.0, 0]), np.zeros((3, 2)), 0)
+    yield Corner("negative", counted((2, 1, 2)), counted((2, 3, 1, 2)), -3)
 
 
 DOWN, ACROSS = [np.array([1.5, -6.0]), WIDE.T.copy(), 0], [ROW[:2], SQUARE, 1]
@@ -288,6 +325,41 @@ def with_dead_ends(draw: GraphDraw, tape: Tape) -> Graph:
     return graph(tape, last)
 
 
+def finished(*steps: Any) -> Graph:
+    """Return a graph from its steps, with as many means as it takes to reach one number."""
+    while (arguments := recorded(*steps))[0][-1].ndim:
+        steps += (("m", len(steps) - 1),)
+    return arguments
+
+
+def corner_graphs() -> Iterator[tuple[str, Graph]]:
+    for p, q in [(3, 0), (3, 3)]:
+        yield "chain", finished(p, q, ("*", 0, 1), 0.5, ("+", 2, 3))
+    yield "chain", finished(3, 3, ("+", 0, 1))
+    for ends in [(4, 7), (7, 4)]:  # nothing passes along one branch, and the other still counts
+        yield "chain", finished(3, 2, ("*", 0, 1), 0, ("*", 2, 3), 5, 4, ("*", 5, 6), ("+", *ends))
+    # Sensitivities that are tiny, partly 0, or add up to 0.
+    for weights in ([5e-9, 5e-9], [1, 0], [1, -1]):
+        yield "arrays", finished([1, 2], ("s", 0), weights, ("*", 1, 2))
+        twice = [("*", 0, 1), ("*", 0, 1), ("+", 2, 3)]
+        yield "arrays+shared", finished([1, 2], weights, *twice)
+    yield "arrays", finished(-20.5, ("s", 0))
+    yield "arrays", finished([1, 3, -1], [2, 2, -2], (">", 0, 1))
+    yield "arrays", finished([-1, -2], 0, (">", 0, 1))
+    for operation in "+*>":
+        yield "arrays", finished(counted((2, 1)), counted((1, 2), 1.5), (operation, 0, 1))
+    yield "arrays", finished(counted((1, 2)), counted((3, 2, 2)), ("@", 0, 1))
+    for shape in [(1,), (2, 2, 1), (2, 2, 1, 2)]:
+        yield "arrays", finished(counted(shape), ("m", 0), counted(shape[1:]), ("*", 1, 2))
+    for operation in "@>":
+        yield "arrays+shared", finished(SQUARE, (operation, 0, 0))
+    yield "unused", [*recorded(3, 2, ("*", 0, 1))[:3], 0]
+    # Each is in a tape's order but for one pair, or is wholly reversed.
+    chain = recorded(3, 2, ("*", 0, 1), 5, 4, ("*", 3, 4), ("*", 2, 5), 2, ("*", 6, 7))
+    for order in ([0, 1, 2, 3, 4, 6, 5, 7, 8], [0, 1, 3, 4, 5, 6, 2, 7, 8], range(8, -1, -1)):
+        yield "shuffled", renumbered(chain, order)
+
+
 def renumbered(arguments: Graph, order: Any) -> Graph:
     values, inputs, operations, last = arguments
     place = np.argsort(order)
@@ -340,6 +412,8 @@ def backward(draw: GraphDraw) -> Inputs:
         yield Input("shared+shuffled", *shuffled(arguments))
     yield Input("shared+unused+shuffled", *shuffled(with_dead_ends(draw, web(6))))
     yield Input("arrays+shared+shuffled", *shuffled(graph(network(draw))))
+    for tests, arguments in corner_graphs():
+        yield Corner(tests, *arguments)
 
 
 # In each of these there is only one order in which the steps can be swept.
@@ -427,6 +501,10 @@ def adam_step(draw: GraphDraw) -> Inputs:
     yield Input("later+tiny", *adam_problem(draw, [(a, 6)], 4, scales), 0.5, 0.0)
     states, gradients, t = adam_problem(draw, [(a, b)], 3)
     yield Input("later+decay+tiny", states, [0 * gradients[0]], t, 0.1, 0.5, atol=2e-7)
+    yield Corner("first", [np.zeros((3, 1))], [np.array([5000.0])], 1, 0.1, 0.0)
+    yield Corner("later", [np.array([[0], [1], [1e-4]])], [np.zeros(1)], 101, 1.0, 0.0, atol=2e-6)
+    unmoved = np.array([SQUARE, *np.zeros((2, 2, 2))])
+    yield Corner("decay", [unmoved], [SQUARE], 1, 0.1, 1.0, atol=2e-7)
 
 
 STATES = [np.array([SQUARE, SQUARE.T / 10, abs(SQUARE) / 100]), np.array([[1.0], [-0.2], [0.01]])]

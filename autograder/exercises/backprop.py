@@ -4,14 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring import Input, Inputs, Pick, exercise, scalar_only
+from autograder.authoring import Corner, Input, Inputs, Pick, exercise, scalar_only
 from autograder.checker.expectations import Close
 from autograder.exercises.cost import ANY_DEPTH, LARGE, LOGITS, SHALLOW, ordinary_logits
 from autograder.exercises.network import (
+    MOST_LAM,
     NETWORK_AXES,
     NETWORK_WORDING,
     NetworkDraw,
     Problem,
+    confident,
+    corner_problems,
     fixed_depth,
 )
 from solutions import backprop as solution
@@ -68,6 +71,11 @@ def deltas(draw: NetworkDraw) -> Inputs:
         yield Input("deep", *draw.passed_forward(sizes, m))
     for sizes, m in draw.large():
         yield Input("large", *draw.passed_forward(sizes, m))
+    # Twin hidden units let large weights cancel, so that only the deltas are large.
+    cancelling = [np.full((2, 2), 0.1), np.array([[0.5, 9000, -9000]])]
+    twins = cancelling, np.ones((1, 1)), np.zeros((1, 1))
+    for thetas, X, Y in [*corner_problems(), confident(-20, 0), twins]:
+        yield Corner("shallow", thetas, forward(thetas, X), Y)
 
 
 @deltas.mistakes(
@@ -117,10 +125,10 @@ def deltas_mistakes(
     large=(0.25, LARGE),
 )
 def gradients(draw: NetworkDraw) -> Inputs:
-    def call(tests: str, problem: Problem, lam: float) -> Input:
+    def call(tests: str, problem: Problem, lam: float, kind: type[Input] = Input) -> Input:
         thetas, X, Y = problem
         activations = forward(thetas, X)
-        return Input(tests, thetas, activations, solution.deltas(thetas, activations, Y), lam)
+        return kind(tests, thetas, activations, solution.deltas(thetas, activations, Y), lam)
 
     # Every property but the first has batches of its own, so one example alone earns no other.
     for sizes, _ in draw.shallow()[:3]:
@@ -138,6 +146,11 @@ def gradients(draw: NetworkDraw) -> Inputs:
         yield call("large", problem, 0.0)
     for problem in (tall, wide_inside):
         yield call("penalty+large", problem, draw.lam())
+    for problem in corner_problems():
+        yield call("batch", problem, 0.0, Corner)
+        yield call("penalty", problem, 1.0, Corner)
+    thetas, X, Y = problem
+    yield call("penalty", ([thetas[0] * [1, 2000, 2000, 2000], thetas[1]], X, Y), MOST_LAM, Corner)
 
 
 def gradient_probe(sizes: list[int], m: int = 3, lam: float = 1.5) -> list[Any]:

@@ -6,14 +6,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograder.authoring import RIGHT, WRONG, Input, Inputs, Pick, Symptom, exercise, scalar_only
+from autograder.authoring import (
+    RIGHT,
+    WRONG,
+    Corner,
+    Input,
+    Inputs,
+    Pick,
+    Symptom,
+    exercise,
+    scalar_only,
+)
 from autograder.checker.expectations import Raises
 from autograder.exercises.network import (
     LEAST_LAM,
     MOST_LAM,
+    MOST_UNITS,
     NETWORK_AXES,
     NETWORK_WORDING,
     NetworkDraw,
+    confident,
+    corner_problems,
     fixed_depth,
 )
 from solutions import cost as solution
@@ -37,6 +50,8 @@ def ordinary_logits(draw: NetworkDraw) -> Inputs:
     long, wide = draw.long_shapes()
     yield Input("vector", draw.numbers(*long, reach=6))
     yield Input("matrix", draw.numbers(*wide, reach=6))
+    yield Corner("vector", np.zeros(3))
+    yield Corner("vector", np.arange(-30, 30.1, 0.5))
 
 
 sigmoid = exercise(
@@ -74,6 +89,7 @@ def one_hot(draw: NetworkDraw) -> Inputs:
     yield call("sparse", [K - 1, 1, K - 1], K)
     K = draw.wide()
     yield call("sparse", [K - 1, *draw.rng.integers(0, K, 3)], K)
+    yield Corner("sparse", np.zeros(3, np.int32), 2)
 
 
 @one_hot.mistakes(
@@ -111,6 +127,8 @@ def forward(draw: NetworkDraw) -> Inputs:
     yield Input("shallow", draw.thetas([2, 4, 3]), draw.numbers(8, 2, reach=10))
     for scale in (1000, 0.001):
         yield Input("shallow", *draw.rescaled(scale)[:2])
+    for thetas, X, _ in corner_problems():
+        yield Corner("shallow", thetas, X)
 
 
 def network_symptoms(args_for: Callable[[list[int]], list[Any]]) -> list[Symptom]:
@@ -181,6 +199,8 @@ def penalty(draw: NetworkDraw) -> Inputs:
         yield Input("bias+deep", draw.thetas(sizes), draw.lam(), m)
     for sizes, m in draw.large():
         yield Input("large", draw.thetas(sizes, bias=False), draw.lam(), m)
+    yield Corner("plain", [np.array([[0.0, 0, 2]]), np.zeros((1, 2))], 1.0, 1)
+    yield Corner("large", [np.array([[0.0, 5000]]), np.zeros((1, 2))], LEAST_LAM, 2300)
 
 
 def slipped_penalty(pick: Pick, thetas: list[np.ndarray], lam: float, m: int) -> float:
@@ -241,6 +261,13 @@ def ordinary_costs(draw: NetworkDraw, large: str = "large") -> Inputs:
     for sizes, m in draw.large()[:2]:
         problem = draw.problem(sizes, m // 2)
         yield Input(f"penalty+{large}", *problem, draw.number(5, 20), rtol=1e-5)
+    for problem in corner_problems():
+        yield Corner("plain", *problem, 0.0, rtol=1e-5)
+    yield Corner("penalty", *problem, 1.0, rtol=1e-5)
+    for z in (11, -11):
+        yield Corner("plain", *confident(z, z < 0), 0.0, rtol=1e-3)
+    # The product of so many probabilities is too small for a float.
+    yield Corner(large, *confident(-3, 1, MOST_UNITS), 0.0, rtol=1e-5)
 
 
 cost = exercise(

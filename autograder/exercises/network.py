@@ -117,6 +117,21 @@ class NetworkDraw(Draw):
         return thetas, forward(thetas, X), Y
 
 
+def corner_problems() -> Iterator[Problem]:
+    """Yield problems with the zeros, ones and repeats that random numbers never have."""
+    first, last = np.array([[0.5, -1, 0, 0.8], [0, 0.7, 1.2, -0.4]]), np.array([[0.3, 0, -1.1]])
+    # Its first column looks like a bias column.
+    yield [first, last], np.array([[1, 0, 0.6], [1, 0, -1.3]]), np.ones((2, 1))
+    yield [first, last], np.array([[1.0, 1, 1], [0, 0, 0], [1, 1, 1]]), np.zeros((3, 1))
+    yield [first, 0 * abs(last)], np.zeros((2, 3)), np.array([[0.0], [1.0]])
+
+
+def confident(z: float, y: float, outputs: int = 1) -> Problem:
+    """Return a problem of one example, whose output logits are all z and whose targets are y."""
+    last = np.tile([float(z), 0.0], (outputs, 1))
+    return [np.ones((1, 2)), last], np.ones((1, 1)), np.full((1, outputs), float(y))
+
+
 def fixed_depth(args_for: Callable[[list[int]], list[Any]]) -> list[Symptom]:
     """args_for(sizes) gives the arguments for a network with those sizes."""
     # All sizes differ, so that an answer which confuses two of them is not right by luck.

@@ -5,7 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring import RIGHT, WRONG, Input, Inputs, Pick, Symptom, exercise, scalar_only
+from autograder.authoring import (
+    RIGHT,
+    WRONG,
+    Corner,
+    Input,
+    Inputs,
+    Pick,
+    Symptom,
+    exercise,
+    scalar_only,
+)
 from autograder.checker.expectations import Between, Blown, Close, Raises
 from autograder.exercises.network import NETWORK_AXES, NETWORK_WORDING, NetworkDraw
 from autograder.exercises.stable import NAN
@@ -47,6 +57,16 @@ def matrices(draw: NetworkDraw) -> Iterator[tuple[str, np.ndarray]]:
         yield "large", draw.numbers(*shape, reach=12)
 
 
+def corners() -> Iterator[tuple[str, np.ndarray]]:
+    """Yield logits that a test of the whole array can take for safe ones, or for probabilities."""
+    for row in ([0, 0], [3], [0.25, 0.75], [0, -12]):
+        yield "moderate", np.array([row], dtype=float)
+    for row in ([450, -450], [0, -744], [-744, -745], [708.9] * 4):
+        yield "huge", np.array([row], dtype=float)
+    yield "huge", np.array([[1.0, 2], [-1000, -1001]])
+    yield "large", np.array([[0] + [-25.1] * 299])  # terms that count only together
+
+
 @exercise(
     moderate=(0.5, MODERATE),
     huge=(2, HUGE),
@@ -65,6 +85,8 @@ def logsumexp(draw: NetworkDraw) -> Inputs:
         Z = draw.numbers(*shape) + offset
         Z[draw.size(0, len(Z) - 1)] = -np.inf
         yield Input(tests, Z, rtol=1e-10)
+    for tests, Z in [*corners(), ("empty", np.full((2, 2), -np.inf))]:
+        yield Corner(tests, Z, rtol=1e-10)
 
 
 SQUARE = np.array([[0.5, -1.0, 2.0], [1.5, 0.3, -0.7], [-2.0, 1.0, 0.4]])
@@ -143,6 +165,8 @@ def logsumexp_mistakes(pick: Pick, Z: np.ndarray) -> np.ndarray:
 def log_softmax(draw: NetworkDraw) -> Inputs:
     for tests, Z in matrices(draw):
         yield Input(tests, Z, atol=1e-9)
+    for tests, Z in corners():
+        yield Corner(tests, Z, atol=1e-9)
 
 
 def slipped_log_softmax(pick: Pick, Z: np.ndarray) -> np.ndarray:
@@ -191,6 +215,10 @@ def softmax_cross_entropy(draw: NetworkDraw) -> Inputs:
         shares = draw.fractions(*Z.shape) ** 3 * possible  # cubed, so that some are tiny
         soft = "soft" if tests == "moderate" else f"soft+{tests}"
         yield Input(soft, Z, shares / shares.sum(axis=1, keepdims=True), atol=1e-9)
+    for tests, Z in corners():
+        yield Corner(tests, *with_target(Z), atol=1e-9)
+    for tests, z, y in [("soft", -5, 0.005), ("soft+huge", -1e4, 5e-9)]:
+        yield Corner(tests, np.array([[0.0, z]]), np.array([[1 - y, y]]), atol=1e-9)
 
 
 def with_target(Z: np.ndarray, column: int = -1) -> list[np.ndarray]:

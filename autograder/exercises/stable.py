@@ -1,10 +1,21 @@
 """The checks of `stable`: each function's cases, then its known mistakes, and last the rubric."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from autograder.authoring import RIGHT, WRONG, Input, Inputs, Pick, Symptom, exercise, scalar_only
+from autograder.authoring import (
+    RIGHT,
+    WRONG,
+    Corner,
+    Input,
+    Inputs,
+    Pick,
+    Symptom,
+    exercise,
+    scalar_only,
+)
 from autograder.authoring.mistakes import Sign
 from autograder.checker.expectations import Between, Blown, Close
 from autograder.exercises.cost import (
@@ -14,7 +25,7 @@ from autograder.exercises.cost import (
     ordinary_costs,
     slipped_cost,
 )
-from autograder.exercises.network import NETWORK_AXES, NETWORK_WORDING, NetworkDraw
+from autograder.exercises.network import NETWORK_AXES, NETWORK_WORDING, NetworkDraw, confident
 from solutions import stable as solution
 from solutions.cost import sigmoid
 
@@ -27,6 +38,7 @@ FLOAT32 = "Gives an accurate float32 result for float32 arguments"
 SHAPES = [(3,), (1,), (2, 3), (4, 4), (30,)]
 
 # Relative accuracy, down to the smallest number that each type holds in full precision.
+MIXED_TARGETS = np.array([0, 0.3, 1])
 RTOL = {"float64": 1e-12, "float32": 1e-4}
 TAILS = {
     "float64": [40, 20, 30, 37, 100, 700, 710, 800, 1e4, 1e17, 1e300],
@@ -78,6 +90,9 @@ def both_tails(draw: NetworkDraw) -> Inputs:
     yield from soft_targets(draw)
     for shape in draw.long_shapes():
         yield precise("moderate", draw.numbers(*shape, reach=3), draw.bits(*shape))
+    # Each is alone, since a formula may be chosen by looking at the whole array.
+    for z, y in product((12, -12, 19, -19, 35, -35), (0, 1)):
+        yield Corner("right" if (z > 0) == y else "wrong", *at(z, y), rtol=RTOL["float64"], atol=0)
 
 
 @exercise(
@@ -97,6 +112,10 @@ def bce_clipped(draw: NetworkDraw) -> Inputs:
         a = np.tile([*a, *(1 - a)], (2, 1))
         yield Input("clipped", a, np.indices(a.shape)[0].astype(float), eps, rtol=1e-6)
         yield Input("clipped", a[0], draw.fractions(a.shape[1]), eps, rtol=1e-6)
+    yield Corner("inside", np.array([0.2, 0.3, 0.2]), MIXED_TARGETS, 0.01, rtol=1e-6)
+    for activation, y in product((0, 0.001, 0.999, 1), (0, 1)):
+        yield Corner("clipped", *at(activation, y, 0.01), rtol=1e-6)
+    yield Corner("clipped", *at(0.2, 1, 0.5), rtol=1e-6)
 
 
 SMALL_LOGITS = [np.array([1.5, -0.5, 2.0, -1.0]), np.array([1.0, 1.0, 0.0, 0.0])]
@@ -184,6 +203,9 @@ def bce_piecewise(draw: NetworkDraw) -> Inputs:
     z = tail_logits(draw, "float64")[0] * draw.number(1.5, 2)
     for y in (z < 0, z > 0, draw.fractions(*z.shape)):
         yield Input("huge", z, y.astype(float), 15.0)
+    yield Corner("middle", np.ones(3), MIXED_TARGETS, 10.0)
+    for size, sign in product((3, 3 + 1e-10, 4), (1, -1)):
+        yield Corner("beyond", *at(sign * size, sign > 0, 3.0))
 
 
 def blown_tails(sound: Sign) -> list[Symptom]:
@@ -326,11 +348,16 @@ def stable_cost(draw: NetworkDraw) -> Inputs:
     yield saturated("penalty+saturated", [3, 4, 2], 5, 300, draw.number(0.01, 0.05))
     for sizes, m in draw.deep()[::2]:
         yield saturated("deep+saturated", sizes, m, 2e3, 0.0)
+    for z, y in [(13, 1), (-13, 0), (35, 0), (-35, 1)]:
+        yield Corner("saturated", *with_output(z, y), rtol=1e-6, atol=1e-6)
+    # A large weight magnifies any floor under a hidden activation.
+    magnifying = [np.array([[-100.0, 0]]), np.array([[0, 1e6]])]
+    yield Corner("saturated", magnifying, *with_output(0, 0)[1:], rtol=1e-6)
 
 
 def with_output(z: float, y: float) -> list[Any]:
     """Return stable_cost's arguments for one example whose output logit is z."""
-    return [[np.ones((1, 2)), np.array([[z, 0.0]])], np.ones((1, 1)), np.array([[float(y)]]), 0.0]
+    return [*confident(z, y), 0.0]
 
 
 def in_network(symptom: Symptom) -> Symptom:

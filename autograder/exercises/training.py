@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring import RIGHT, WRONG, Input, Inputs, Pick, exercise, scalar_only
+from autograder.authoring import RIGHT, WRONG, Corner, Input, Inputs, Pick, exercise, scalar_only
 from autograder.checker.expectations import Between, Close, Fails, Level, Shaped
 from autograder.checker.values import describe
 from autograder.exercises.cost import ANY_DEPTH, LARGE, SHALLOW
@@ -18,6 +18,7 @@ from autograder.exercises.network import (
     NETWORK_WORDING,
     NetworkDraw,
     Problem,
+    corner_problems,
     fixed_depth,
 )
 from autograder.exercises.training_given import (
@@ -39,6 +40,8 @@ DATASETS = [load_digits]
 
 # Seeds this far apart look alike to an answer that keeps only their last digits or bits.
 SEED_GAP = 2**16 * 5**6
+DEFAULT_SEEDS = (1, 42, 123)  # which `seed or 42` and its like put in place of 0
+WITH_ZEROS = [np.array([[0.0, 1.5], [-2, 0]]), np.zeros((1, 3))]
 
 
 def networks(draw: NetworkDraw) -> Iterator[tuple[str, list[np.ndarray], list[int]]]:
@@ -53,6 +56,9 @@ def networks(draw: NetworkDraw) -> Iterator[tuple[str, list[np.ndarray], list[in
 def unroll(draw: NetworkDraw) -> Inputs:
     for tests, thetas, _ in networks(draw):
         yield Input(tests, thetas, rtol=1e-12)
+    yield Corner("shallow", WITH_ZEROS)
+    # A transposed matrix lies in memory column by column.
+    yield Corner("shallow", [np.arange(1.0, 7).reshape(3, 2).T, np.ones((1, 3))])
 
 
 draw = NetworkDraw("training probes")
@@ -77,6 +83,8 @@ def unroll_mistakes(pick: Pick, thetas: list[np.ndarray]) -> np.ndarray:
 def roll(draw: NetworkDraw) -> Inputs:
     for tests, thetas, sizes in networks(draw):
         yield Input(tests, solution.unroll(thetas), sizes, rtol=1e-12)
+    for w in (solution.unroll(WITH_ZEROS), np.zeros(7)):
+        yield Corner("shallow", w, [1, 2, 1])
 
 
 def roll_probe(sizes: list[int]) -> list[Any]:
@@ -110,6 +118,8 @@ def numerical_gradient(draw: NetworkDraw) -> Inputs:
     yield Input("large", f, np.append(0, draw.numbers(n - 1, reach=50)), 1.0, atol=1e-9)
     n = draw.wide()
     yield Input("small", Ripples(draw.numbers(1, n)), draw.numbers(n, reach=0.15), 1e-6, atol=1e-7)
+    for scale in (1, 4e-9):
+        yield Corner("small", Ripples(scale * np.array([[1.0, -2]])), np.zeros(2), 1e-5, atol=0)
 
 
 f = Ripples(np.array([[1.0, 2.0, -1.5], [0.5, -1.0, 1.0]]))
@@ -186,6 +196,9 @@ def gradient_error(draw: NetworkDraw) -> Inputs:
     long = np.ones(draw.many())
     yield Input("broken", long, np.append(long[1:], np.nan))
     yield Input("zero+broken", zero, np.full(3, np.nan))
+    yield Corner("ordinary", np.array([0.0, 1]), np.array([0.0, 3]), rtol=1e-6)
+    yield Corner("ordinary", np.array([1e-6]), np.array([1.0009e-6]), rtol=1e-2)
+    yield Corner("ordinary", np.full(400, 5e-8), np.full(400, -5e-8), rtol=1e-2)
 
 
 PAIR = [np.array([3.0, -1.0, 2.0]), np.array([2.5, 1.0, 4.0])]
@@ -233,6 +246,8 @@ def initial_weights(draw: NetworkDraw) -> Inputs:
         yield Input("uniform", sizes, draw.size(1, 10**6), expect=uniform(sizes))
     for sizes in ([100, 60], [40, 70, 30, 50], draw.many_layers(32, 36)):
         yield Input("deep", sizes, draw.size(1, 10**6), expect=uniform(sizes))
+    for other in DEFAULT_SEEDS:
+        yield Corner("seeded", [2, 3, 2], 0, expect=Reseeded(other))
 
 
 def shapes(first: int, second: int) -> str:
@@ -275,6 +290,9 @@ def objective(draw: NetworkDraw) -> Inputs:
     # Training can start this close to zero, where a split on the logit's sign must still be exact.
     thetas, X, Y = draw.problem([2, 3, 4], 3)
     yield Input("plain", 3e-5 * solution.unroll(thetas), [2, 3, 4], X, Y, 0.0, rtol=1e-6)
+    for thetas, X, Y in corner_problems():
+        yield Corner("plain", solution.unroll(thetas), [3, 2, 1], 20 * X, Y, 0.0, rtol=1e-6)
+    yield Corner("penalty", 2000 * solution.unroll(thetas), [3, 2, 1], X, Y, MOST_LAM, rtol=1e-6)
 
 
 def objective_probe(sizes: list[int]) -> list[Any]:
@@ -313,10 +331,12 @@ def sharp_problems(draw: NetworkDraw) -> Iterator[tuple[np.ndarray, np.ndarray, 
         yield 4 * Y - 2 + draw.numbers(8, 1) / 5, Y, lam
     # Without a penalty, the weights stay finite only if the clusters overlap.
     yield np.c_[[-2.0, 2] * 4] * draw.number(0.8, 1.2), np.c_[[1.0, 0, 0, 1, 0, 1, 0, 1]], 0.0
+    # X and Y are square, so their shapes do not say which way round they lie.
+    yield np.array([[2.0, 2], [-2, -2]]), np.array([[1.0, 1], [0, 0]]), draw.number(0.02, 0.05)
     # Each example is the only one of its class, so none can be left out.
     yield draw.numbers(7, 2), np.eye(7), draw.number(5, 20)
     # Many examples, of which only the last few have the second target.
-    m = draw.many() // 2  # half as many as elsewhere, because each step of training reads them all
+    m = draw.many()
     Y = np.c_[np.arange(m) % 2, np.arange(m) >= m - 5].astype(float)
     yield 4 * Y[:, :1] - 2, Y, MOST_LAM
 
@@ -331,6 +351,8 @@ def train(draw: NetworkDraw) -> Inputs:
     args = ([2, 3, 1], np.tile(draw.numbers(2), (20, 1)), np.c_[[1.0, 0, 0, 0] * 5], 0.0, 0)
     yield minimised("seeded", 0.1, *args)
     yield Input("seeded", *args, expect=Reseeded(SEED_GAP))
+    for other in DEFAULT_SEEDS[:2]:
+        yield Corner("seeded", *args, expect=Reseeded(other))
     for X, Y, lam in sharp_problems(draw):
         sizes = [X.shape[1], 1, Y.shape[1]]
         yield minimised("minimum", 0.02, sizes, X, Y, lam, draw.size(0, 10**9))
