@@ -30,6 +30,16 @@ def test_a_right_answer_earns_full_marks_in_every_course(answer):
         assert not report.mistakes and not report.evidence
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("function", ASSIGNMENT)
+def test_right_answers_written_from_the_pages_alone_earn_full_marks(function):
+    sources = [answer.source for answer in learners("right") if answer.function == function]
+    assert sources
+    for source in sources:
+        [report] = graded(function, notebook(**{function: source}), stand_ins=False)
+        assert not report.lost, source
+
+
 @pytest.mark.parametrize("function", ASSIGNMENT)
 def test_the_reference_earns_full_marks_with_no_advice(function):
     [report] = graded(function, {function: reference(function)})

@@ -19,7 +19,7 @@ VOTES = {
     "raises the error": 3.5,
     "gives the first strange value": 4,
     "is the first that right values mend": 2.5,
-    "returns, though a result was never used": 5,
+    "ignores a value that is at hand": 5,
     "has the edit that came nearest": 1.5,
     "has an edit that passes more cases": 3.5,
     "has an edit that leaves a known mistake": 1.5,
@@ -136,24 +136,20 @@ class Blame:
                 code = code or self.script.compiled([], edit)
                 search.loads(code, _next_=(v if v.ndim else v.item() for v in run).__next__)
                 if search.score(self.worked.case) == 1:
-                    return [edit]
+                    maker = flow.maker_of(statement)
+                    return [edit if maker is statement else Edit(0, "value", maker, {})]
         return []
 
     def evidence(self) -> dict[str, list[Any]]:
         """Return the statements of which each of the VOTES is true."""
         flow, statements = self.flow, list(self.suspects)
-        answer = self.replica.definitions[self.replica.name].tree
-        returns = [s for s in statements if isinstance(s, ast.Return) and s in answer.body]
+        answer = self.repairs.editors[self.replica.definitions[self.replica.name].tree]
         has_no_lead = not self.worked and not self.raised
         return {
             "raises the error": self.raising,
             "gives the first strange value": self.strange[:1],
             "is the first that right values mend": self.statements_of(self.mended),
-            "returns, though a result was never used": [
-                s
-                for s in returns
-                if has_no_lead and self.repairs.editors[s].variables.has_unused_result()
-            ],
+            "ignores a value that is at hand": answer.variables.ignoring() * has_no_lead,
             "has the edit that came nearest": self.statements_of(self.nearest),
             "gives a value related to a right one": [
                 s for s in statements if flow.likeness(s) == Likeness.RELATED
@@ -177,8 +173,9 @@ class Blame:
         marks = {
             "raises": [self.raised] if self.raised else [],
             "first wrong": strange[:1],
-            "value": [edit.node for edit in self.mended],
-            "ignored": evidence["returns, though a result was never used"],
+            "value": [edit.node for edit in self.mended if isinstance(edit.node, ast.expr)],
+            "built": [edit.node for edit in self.mended],
+            "ignored": evidence["ignores a value that is at hand"],
             "nearer": [edit.node for edit in [*self.nearest, *self.recognised]],
         }
         edits = (Edit(0, kind, node, {}) for kind, nodes in marks.items() for node in nodes)

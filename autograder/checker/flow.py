@@ -5,6 +5,7 @@ only if the end depends on it, and nothing that is known has come of it.
 """
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -185,6 +186,14 @@ class Flow:
     def is_blank(self, statement: Any) -> bool:
         """Say whether a statement only makes room for a result."""
         return called(kept_by(statement)).startswith(("zeros", "empty"))
+
+    def maker_of(self, statement: Any) -> Any:
+        """A statement that only returns a variable is not at fault, but the last to change it."""
+        match statement, self.runs[statement]:
+            case ast.Return(ast.expr() as value), [*_, Event(reads=[(_, source), *_])]:
+                if re.fullmatch(r"\w+(\.reshape\(\w+\.shape\))?", self.script[value]):
+                    return source.statement
+        return statement
 
     def neighbours(self, statement: Any) -> set[Any]:
         """Return a statement, those whose values it reads, and those that read its own."""

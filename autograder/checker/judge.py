@@ -14,6 +14,7 @@ from autograder.checker.suite import MUTATES, Case, Suite
 from autograder.checker.trial import Enough, Miss, Trial, loses, never
 
 Names = tuple[str, ...]
+SLOW_CASE = 50_000  # numbers
 
 
 def recognise(suite: Suite, call: Call) -> list[str]:
@@ -118,8 +119,10 @@ class Judge:
     def wrong_helper(self, trial: Trial) -> str:
         """Return the first earlier function that a failing call uses, and that fails itself."""
         name, miss = trial.suite.name, trial.misses[0] if trial.misses else trial.mutation
+        # The call is made again for each helper, so a slow one gives way to the first case.
+        case = miss.case if miss and miss.case.size < SLOW_CASE else trial.suite.cases[0]
         for helper in self.earlier(name):
-            if miss and self.calls(name, miss.case.args, helper) and self.trial(helper).lost:
+            if self.calls(name, case.args, helper) and self.trial(helper).lost:
                 return helper
         return ""
 

@@ -110,16 +110,20 @@ class Variables:
                 return source
         return None
 
-    def has_unused_result(self) -> bool:
+    def ignoring(self) -> list[ast.stmt]:
+        """Return the statements that drop a result, or do without a value that they should use."""
+        found: list[ast.stmt] = []
         for statement in self.statements:
             match statement:
-                case ast.Expr(ast.Call() as call) if isinstance(
-                    self.value(call), np.ndarray | dict
-                ):
-                    return True
+                case ast.Expr(ast.Call() as call):
+                    found += [statement] if isinstance(self.value(call), np.ndarray | dict) else []
                 case ast.Assign([ast.Name(name)], ast.Call()) if name in self.unread:
-                    return True
-        return False
+                    block = self.script.function_of(statement).body
+                    found += [each for each in block if isinstance(each, ast.Return)]
+                case ast.FunctionDef(_, ast.arguments(args=[only]), body):
+                    if not any(getattr(node, "id", "") == only.arg for node in ast.walk(statement)):
+                        found += [each for each in body if not is_idle(each)][:1]
+        return found
 
     def like(self, sort: str, node: ast.AST) -> list[str]:
         """Return the variables of a sort that could stand at a node."""

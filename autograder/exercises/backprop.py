@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring import Corner, Input, Inputs, Pick, exercise, scalar_only
-from autograder.checker.expectations import Close
+from autograder.checker.expectations import Close, Raises
 from autograder.exercises.cost import ANY_DEPTH, LARGE, LOGITS, SHALLOW, ordinary_logits
 from autograder.exercises.network import (
     MOST_LAM,
@@ -161,7 +161,11 @@ def gradient_probe(sizes: list[int], m: int = 3, lam: float = 1.5) -> list[Any]:
 @gradients.mistakes(
     gradient_probe([1, 2, 1]),
     gradient_probe([2, 2, 2], 5, 0.7),
-    symptoms=fixed_depth(lambda sizes: gradient_probe(sizes, 7)),  # m is not the depth
+    symptoms=[
+        *fixed_depth(lambda sizes: gradient_probe(sizes, 7)),  # m is not the depth
+        # NumPy's message when the penalty meets a gradient that has no bias column.
+        ("bias-misplaced", [(gradient_probe([5, 8, 2]), Raises(r"\(8,4\) \(8,5\)|\(2,7\) \(2,8"))]),
+    ],
 )
 def gradients_mistakes(
     pick: Pick,

@@ -303,6 +303,7 @@ output_delta = exercise(
     SMALL_LOGITS,
     symptoms=[
         scalar_only(SMALL_LOGITS),
+        ("factors-not-cancelled", [(SMALL_LOGITS, RIGHT), (at(40, 0), NAN)]),
         # A flipped split overflows below 0 as well, where eᶻ/(1 + eᶻ) alone is still right.
         *(
             ("stable-branch-flipped", [(SMALL_LOGITS, RIGHT), (at(800, 0), NAN), *below])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -138,7 +138,7 @@ POINT = [f, np.array([0.3, -0.8, 1.1]), 0.25]
     ],
 )
 def numerical_gradient_mistakes(pick: Pick, f: Ripples, w: np.ndarray, eps: float) -> np.ndarray:
-    eps = pick(eps, {"eps-ignored": 1e-5})
+    eps = pick(eps, {"eps-ignored": 1e-5, "eps-ignored:larger": 1e-4})
     # How far above and below w the two values are taken, in steps of eps.
     reaches = {
         "one-sided-difference": (1, 0),
@@ -205,14 +205,22 @@ PAIR = [np.array([3.0, -1.0, 2.0]), np.array([2.5, 1.0, 4.0])]
 BROKEN, ZEROS = np.array([3.0, np.nan, 2.0]), [np.zeros(3), np.zeros(3)]
 
 
+def per_entry(analytic: np.ndarray, numeric: np.ndarray) -> dict[str, float]:
+    gaps, both = abs(analytic - numeric), abs(np.array([analytic, numeric]))
+    ratios = {"sum": gaps / both.sum(axis=0), "larger": gaps / both.max(axis=0)}
+    ways = product(ratios, ("max", "mean", "sum"))
+    return {f"error-per-entry:{size} {way}": getattr(ratios[size], way)() for size, way in ways}
+
+
 @gradient_error.mistakes(
     PAIR,
+    [PAIR[0], np.array([2.5, -1.5, 2.2])],  # no sign differs, so no entry's own error is 1
     symptoms=[
         scalar_only(PAIR),
         ("nan-passes+zero-over-zero", [(PAIR, RIGHT), ([BROKEN, PAIR[1]], WRONG), (ZEROS, WRONG)]),
         *(
             ("nan-passes", [(PAIR, RIGHT), (pair, WRONG)])
-            for pair in ([BROKEN, PAIR[1]], [PAIR[0], BROKEN])
+            for pair in ([BROKEN, PAIR[1]], [PAIR[0], BROKEN], [PAIR[0], np.r_[1, np.inf, 2]])
         ),
         ("zero-over-zero", [(PAIR, RIGHT), (ZEROS, WRONG)]),
     ],
@@ -225,7 +233,8 @@ def gradient_error_mistakes(pick: Pick, analytic: np.ndarray, numeric: np.ndarra
         "error-denominator:larger": max(norm(analytic), norm(numeric)),
         "error-denominator:numeric": norm(numeric),
     }
-    return float(norm(analytic - numeric) / pick(norm(analytic) + norm(numeric), sizes))
+    error = norm(analytic - numeric) / pick(norm(analytic) + norm(numeric), sizes)
+    return float(pick(error, per_entry(analytic, numeric)))
 
 
 def uniform(sizes: list[int]) -> Uniform:

@@ -2,6 +2,9 @@
 
 `## function: names` starts an answer, with any names of mistakes that would be true of it. Each
 faulty line ends in `#!`. Where a step is missing, the lines that should have had it are marked.
+
+Two files test the cases instead: `shortcuts.txt` has answers that are wrong only on unusual inputs,
+and `right.txt` has right ones.
 """
 
 import re
