@@ -189,10 +189,12 @@ def test_a_chapter_has_its_parts(site, name):
 
 def test_nearly_every_mistake_shows_its_difference(site):
     mistakes = soup(site / "chapters/mistakes.html").select("section:has(> h3)")
-    # These two show only over several calls, or in the arguments.
+    # These show only in the arguments, over several calls, or over thousands of weights.
     assert {m["id"] for m in mistakes if not m.select(".example")} <= {
         "mutates-input",
         "seed-ignored",
+        "draws-repeated",
+        "weights-not-uniform",
     }
     for example in (mistake.select_one(".example") for mistake in mistakes):
         if example and example.select(".wrong .values"):

@@ -173,7 +173,7 @@ class Blame:
         marks = {
             "raises": [self.raised] if self.raised else [],
             "first wrong": strange[:1],
-            "value": [edit.node for edit in self.mended if isinstance(edit.node, ast.expr)],
+            "replaced": [edit.node for edit in self.mended if isinstance(edit.node, ast.expr)],
             "built": [edit.node for edit in self.mended],
             "ignored": evidence["ignores a value that is at hand"],
             "nearer": [edit.node for edit in [*self.nearest, *self.recognised]],

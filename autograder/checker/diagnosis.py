@@ -27,6 +27,7 @@ from autograder.checker.replica import (
 from autograder.checker.suite import Suite
 from autograder.checker.watch import Notes, Spot, Watch, spot_of
 
+UNSURE = "\nThe cause may lie on another line."  # if no edit has shown that it lies on this one
 # What is said under a marked expression. It gives the kind of fault, and never the repair.
 FAULTS = {
     "operator": "An operator here is not the right one.",
@@ -57,12 +58,13 @@ FAULTS = {
     "default": "A default is made only once, so every call shares it.",
     "variable": "This is not the right variable.",
     "value": "This is not the value that is needed here.",
-    "built": "This is the last change to the result, and it does not leave it right.",
     "factor": "This is off by a factor.",
     "step": "Something still has to be done to this value.",
-    "first wrong": "This is the first value that does not look right.",
-    "ignored": "A result or a parameter is never used. This is where it is dropped or missed.",
-    "nearer": "A change here brings the result nearer, although it does not put it right.",
+    "first wrong": f"This is the first value that does not look right.{UNSURE}",
+    "replaced": f"With other values here, the result would be right.{UNSURE}",
+    "built": f"This is the last change to the result, and does not leave it right.{UNSURE}",
+    "ignored": "Look here for a result or a parameter that should be used, and is not.",
+    "nearer": f"A change here brings the result nearer, but does not put it right.{UNSURE}",
     "raises": "This is what raises the error.",
     "mutation": "This is where an argument is changed.",
 }
@@ -98,7 +100,7 @@ class Diagnosis:
     def shown(self) -> list[str]:
         lines = [self.right] if self.right else []
         for fault in self.faults:
-            lines += [*fault.place.shown(), FAULTS[fault.kind], ""]
+            lines += [*fault.place.shown(), *FAULTS[fault.kind].splitlines(), ""]
         return lines
 
 

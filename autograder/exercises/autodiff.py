@@ -336,8 +336,8 @@ def corner_graphs() -> Iterator[tuple[str, Graph]]:
     for p, q in [(3, 0), (3, 3)]:
         yield "chain", finished(p, q, ("*", 0, 1), 0.5, ("+", 2, 3))
     yield "chain", finished(3, 3, ("+", 0, 1))
-    for ends in [(4, 7), (7, 4)]:  # nothing passes along one branch, and the other still counts
-        yield "chain", finished(3, 2, ("*", 0, 1), 0, ("*", 2, 3), 5, 4, ("*", 5, 6), ("+", *ends))
+    for ends in [(2, 5), (5, 2)]:  # nothing passes along one branch, and the other still counts
+        yield "chain", finished(3, 2, ("*", 0, 1), 0, 4, ("*", 3, 4), ("*", *ends))
     # Sensitivities that are tiny, partly 0, or add up to 0.
     for weights in ([5e-9, 5e-9], [1, 0], [1, -1]):
         yield "arrays", finished([1, 2], ("s", 0), weights, ("*", 1, 2))
@@ -355,8 +355,8 @@ def corner_graphs() -> Iterator[tuple[str, Graph]]:
         yield "arrays+shared", finished(SQUARE, (operation, 0, 0))
     yield "unused", [*recorded(3, 2, ("*", 0, 1))[:3], 0]
     # Each is in a tape's order but for one pair, or is wholly reversed.
-    chain = recorded(3, 2, ("*", 0, 1), 5, 4, ("*", 3, 4), ("*", 2, 5), 2, ("*", 6, 7))
-    for order in ([0, 1, 2, 3, 4, 6, 5, 7, 8], [0, 1, 3, 4, 5, 6, 2, 7, 8], range(8, -1, -1)):
+    chain = recorded(3, 2, ("*", 0, 1), 5, ("*", 3, 2), 4, ("*", 4, 5))
+    for order in ([0, 1, 3, 4, 2, 5, 6], [0, 1, 2, 3, 5, 6, 4], range(6, -1, -1)):
         yield "shuffled", renumbered(chain, order)
 
 

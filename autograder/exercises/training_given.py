@@ -17,7 +17,8 @@ def two_layers(thetas: list[np.ndarray], X: np.ndarray) -> tuple[np.ndarray, np.
     if len(thetas) != 2:
         raise ValueError(f"the given network has two weight matrices, not {len(thetas)}")
     first, second = (np.asarray(theta) for theta in thetas)
-    hidden = (1 + np.tanh((X @ first[:, 1:].T + first[:, 0]) / 2)) / 2
+    logits = np.maximum(X @ first[:, 1:].T + first[:, 0], -700)  # so that exp cannot overflow
+    hidden = 1 / (1 + np.exp(-logits))
     return hidden, hidden @ second[:, 1:].T + second[:, 0]
 
 
