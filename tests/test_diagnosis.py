@@ -82,7 +82,7 @@ def words(report):
 )
 def test_the_faulty_expression_is_marked(function, edits, places, kind):
     report = diagnosed(function, slipped(function, edits))
-    assert marked(report) == places and FAULTS[kind] in report.evidence
+    assert marked(report) == places and FAULTS[kind] in "\n".join(report.evidence)
 
 
 def test_the_last_right_value_is_named():

@@ -354,7 +354,7 @@ def corner_graphs() -> Iterator[tuple[str, Graph]]:
     for operation in "@>":
         yield "arrays+shared", finished(SQUARE, (operation, 0, 0))
     yield "unused", [*recorded(3, 2, ("*", 0, 1))[:3], 0]
-    # Each is in a tape's order but for one pair, or is wholly reversed.
+    # Nearly in a tape's order, and then wholly reversed.
     chain = recorded(3, 2, ("*", 0, 1), 5, ("*", 3, 2), 4, ("*", 4, 5))
     for order in ([0, 1, 3, 4, 2, 5, 6], [0, 1, 2, 3, 5, 6, 4], range(6, -1, -1)):
         yield "shuffled", renumbered(chain, order)
@@ -502,7 +502,8 @@ def adam_step(draw: GraphDraw) -> Inputs:
     states, gradients, t = adam_problem(draw, [(a, b)], 3)
     yield Input("later+decay+tiny", states, [0 * gradients[0]], t, 0.1, 0.5, atol=2e-7)
     yield Corner("first", [np.zeros((3, 1))], [np.array([5000.0])], 1, 0.1, 0.0)
-    yield Corner("later", [np.array([[0], [1], [1e-4]])], [np.zeros(1)], 101, 1.0, 0.0, atol=2e-6)
+    long_step = np.array([[0], [1], [1e-4]])
+    yield Corner("later+tiny", [long_step], [np.zeros(1)], 101, 1.0, 0.0, atol=2e-6)
     unmoved = np.array([SQUARE, *np.zeros((2, 2, 2))])
     yield Corner("decay", [unmoved], [SQUARE], 1, 0.1, 1.0, atol=2e-7)
 

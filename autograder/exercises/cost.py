@@ -200,7 +200,7 @@ def penalty(draw: NetworkDraw) -> Inputs:
     for sizes, m in draw.large():
         yield Input("large", draw.thetas(sizes, bias=False), draw.lam(), m)
     yield Corner("plain", [np.array([[0.0, 0, 2]]), np.zeros((1, 2))], 1.0, 1)
-    yield Corner("large", [np.array([[0.0, 5000]]), np.zeros((1, 2))], LEAST_LAM, 2300)
+    yield Corner("plain+large", [np.array([[0.0, 5000]]), np.zeros((1, 2))], LEAST_LAM, 2300)
 
 
 def slipped_penalty(pick: Pick, thetas: list[np.ndarray], lam: float, m: int) -> float:

@@ -61,7 +61,7 @@ def corners() -> Iterator[tuple[str, np.ndarray]]:
     """Yield logits that a test of the whole array can take for safe ones, or for probabilities."""
     for row in ([0, 0], [3], [0.25, 0.75], [0, -12]):
         yield "moderate", np.array([row], dtype=float)
-    for row in ([450, -450], [0, -744], [-744, -745], [708.9] * 4):
+    for row in ([450, -450], [0, -744], [-744, -745], [708.9, 708.8, 708.7, 708.6]):
         yield "huge", np.array([row], dtype=float)
     yield "huge", np.array([[1.0, 2], [-1000, -1001]])
     yield "large", np.array([[0] + [-25.1] * 299])  # terms that count only together
@@ -85,7 +85,7 @@ def logsumexp(draw: NetworkDraw) -> Inputs:
         Z = draw.numbers(*shape) + offset
         Z[draw.size(0, len(Z) - 1)] = -np.inf
         yield Input(tests, Z, rtol=1e-10)
-    for tests, Z in [*corners(), ("empty", np.full((2, 2), -np.inf))]:
+    for tests, Z in [*corners(), ("huge+empty", np.full((2, 2), -np.inf))]:
         yield Corner(tests, Z, rtol=1e-10)
 
 

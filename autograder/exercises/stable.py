@@ -112,7 +112,7 @@ def bce_clipped(draw: NetworkDraw) -> Inputs:
         a = np.tile([*a, *(1 - a)], (2, 1))
         yield Input("clipped", a, np.indices(a.shape)[0].astype(float), eps, rtol=1e-6)
         yield Input("clipped", a[0], draw.fractions(a.shape[1]), eps, rtol=1e-6)
-    yield Corner("inside", np.array([0.2, 0.3, 0.2]), MIXED_TARGETS, 0.01, rtol=1e-6)
+    yield Corner("inside", np.array([0.2, 0.3, 0.2]), MIXED_TARGETS, 1e-9, rtol=1e-6)
     for activation, y in product((0, 0.001, 0.999, 1), (0, 1)):
         yield Corner("clipped", *at(activation, y, 0.01), rtol=1e-6)
     yield Corner("clipped", *at(0.2, 1, 0.5), rtol=1e-6)
