@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
+import zipfile
 
 import pytest
 from classroom import append, exported, give_mark, gradebook, hand_marks, marks
@@ -35,9 +35,9 @@ def work(course):
 def stored_course(tmp_path_factory):
     """The first release is taken from the repository's history, so a shallow clone will not do."""
     release, course = (tmp_path_factory.mktemp(name) for name in ("release", "course"))
-    archive = subprocess.check_output(["git", "archive", FORMAT_1], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(release, filter="data")
+    archive = subprocess.check_output(["git", "archive", "--format=zip", FORMAT_1], cwd=ROOT)
+    with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        files.extractall(release)
     (metadata := release / "backprop_course-0.1.0.dist-info").mkdir()
     (metadata / "METADATA").write_text("Name: backprop-course\nVersion: 0.1.0\n")
 
