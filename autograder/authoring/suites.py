@@ -63,11 +63,16 @@ def cases(assignment: Assignment, name: str, seed: int | None = None) -> list[Ca
             raise ValueError(f'"{min(unknown)}" is not one of its properties')
         if untested := set(declared.properties) - {call.tests[-1] for call in calls}:
             raise ValueError(f'no Input tests the property "{min(untested)}"')
-        found = []
-        for call in calls:
-            tests = [declared.properties[key][1] for key in call.tests]
-            if not (is_corner := isinstance(call, Corner)) or seed is None:
-                found.append(Case(tests, call.args, expected(reference, call), is_corner))
+        found = [
+            Case(
+                [declared.properties[key][1] for key in call.tests],
+                call.args,
+                expected(reference, call),
+                is_corner=isinstance(call, Corner),
+            )
+            for call in calls
+            if seed is None or not isinstance(call, Corner)
+        ]
     if seed is not None:
         return found
     first, sign = found[0], found[0].expectation

@@ -252,15 +252,19 @@ def graph(tape: Tape, last: int = -1) -> Graph:
     return [tape.values, tape.inputs, tape.operations, last % len(tape.values)]
 
 
-def recorded(*steps: Any) -> Graph:
-    """Return a graph from its steps: a tuple for an operation, and anything else for a value."""
+def taped(*steps: Any) -> Tape:
+    """Return a tape of these steps: a tuple for an operation, and anything else for a value."""
     tape = Tape()
     for step in steps:
         if isinstance(step, tuple):
             tape.do(*step)
         else:
             tape.given(step)
-    return graph(tape)
+    return tape
+
+
+def recorded(*steps: Any) -> Graph:
+    return graph(taped(*steps))
 
 
 def sums_and_products(draw: GraphDraw, steps: int, reuse: float) -> Tape:
@@ -327,9 +331,7 @@ def with_dead_ends(draw: GraphDraw, tape: Tape) -> Graph:
 
 def finished(*steps: Any) -> Graph:
     """Return a graph from its steps, with as many means as it takes to reach one number."""
-    while (arguments := recorded(*steps))[0][-1].ndim:
-        steps += (("m", len(steps) - 1),)
-    return arguments
+    return graph(averaged(taped(*steps), len(steps) - 1))
 
 
 def corner_graphs() -> Iterator[tuple[str, Graph]]:
@@ -353,7 +355,7 @@ def corner_graphs() -> Iterator[tuple[str, Graph]]:
         yield "arrays", finished(counted(shape), ("m", 0), counted(shape[1:]), ("*", 1, 2))
     for operation in "@>":
         yield "arrays+shared", finished(SQUARE, (operation, 0, 0))
-    yield "unused", [*recorded(3, 2, ("*", 0, 1))[:3], 0]
+    yield "unused", graph(taped(3, 2, ("*", 0, 1)), last=0)
     # Nearly in a tape's order, and then wholly reversed.
     chain = recorded(3, 2, ("*", 0, 1), 5, ("*", 3, 2), 4, ("*", 4, 5))
     for order in ([0, 1, 3, 4, 2, 5, 6], [0, 1, 2, 3, 5, 6, 4], range(6, -1, -1)):

@@ -123,7 +123,7 @@ def corner_problems() -> Iterator[Problem]:
     # Its first column looks like a bias column.
     yield [first, last], np.array([[1, 0, 0.6], [1, 0, -1.3]]), np.ones((2, 1))
     yield [first, last], np.array([[1.0, 1, 1], [0, 0, 0], [1, 1, 1]]), np.zeros((3, 1))
-    yield [first, 0 * abs(last)], np.zeros((2, 3)), np.array([[0.0], [1.0]])
+    yield [first, np.zeros_like(last)], np.zeros((2, 3)), np.array([[0.0], [1.0]])
 
 
 def confident(z: float, y: float, outputs: int = 1) -> Problem:

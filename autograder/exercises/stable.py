@@ -36,9 +36,9 @@ MODERATE = "Right for moderate logits, with targets of 0 or 1"
 SOFT = "Right for targets between 0 and 1"
 FLOAT32 = "Gives an accurate float32 result for float32 arguments"
 SHAPES = [(3,), (1,), (2, 3), (4, 4), (30,)]
+MIXED_TARGETS = np.array([0, 0.3, 1])
 
 # Relative accuracy, down to the smallest number that each type holds in full precision.
-MIXED_TARGETS = np.array([0, 0.3, 1])
 RTOL = {"float64": 1e-12, "float32": 1e-4}
 TAILS = {
     "float64": [40, 20, 30, 37, 100, 700, 710, 800, 1e4, 1e17, 1e300],

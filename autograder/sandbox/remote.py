@@ -240,11 +240,10 @@ class RemoteCode:
         request = b"".join(self.replies.pieces)
         try:
             cited = [case[v["case"]] for v in sent if isinstance(v, dict)]
-            if not (reply := self.recall.reply_to(request, cited)):
-                sent = [case[v["case"]] if isinstance(v, dict) else v for v in sent]
-                reply = message([stand_in(*sent, **named), ""])
-                self.recall.keep(helper, request, cited, reply)
-            return reply
+            args = [case[v["case"]] if isinstance(v, dict) else v for v in sent]
+            return self.recall.reply(
+                helper, request, cited, lambda: message([stand_in(*args, **named), ""])
+            )
         except NotGradedError:
             raise
         except Exception as error:
