@@ -65,6 +65,12 @@ def test_right_answers_can_be_mixed(assignment):
                 assert not report.lost, report
 
 
+def test_no_case_of_stable_cost_asks_for_more_than_its_page():
+    for case in [*visible("stable")["stable_cost"].cases, *hidden("stable", 0)["stable_cost"]]:
+        _, [allowed] = case.expectation.bounds
+        assert allowed >= 1e-6 * case.args[2].shape[1]
+
+
 def test_a_warning_earns_advice_and_costs_nothing():
     source = next(a.source for a in RIGHT if a.title == "both branches, with a warning")
     report = checked("bce_with_logits", notebook(bce_with_logits=source))

@@ -352,7 +352,7 @@ def stable_cost(draw: NetworkDraw) -> Inputs:
     for z, y in [(13, 1), (-13, 0), (35, 0), (-35, 1)]:
         yield Corner("saturated", *with_output(z, y), rtol=1e-6, atol=1e-6)
     # A large weight magnifies any floor under a hidden activation.
-    magnifying = [np.array([[-100.0, 0]]), np.array([[0, 1e6]])]
+    magnifying = [np.array([[-100.0, 0]]), np.array([[2, 2e6]])]
     yield Corner("saturated", magnifying, *with_output(0, 0)[1:], rtol=1e-6)
 
 
